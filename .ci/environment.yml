@@ -1,0 +1,13 @@
+# The linters, and the Python that the end-to-end tests run on.
+channels:
+  - conda-forge
+dependencies:
+  - clang-tools=22
+  - clang=22
+  - python=3.13
+  - ruff
+  - mypy
+  - pytest
+  - numpy
+  - scikit-learn
+  - selenium

@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(sentio VERSION 0.1.0 LANGUAGES CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+option(SENTIO_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+find_package(nlohmann_json REQUIRED)
+find_package(spdlog REQUIRED)
+include(cmake/module.cmake)
+
+# Each module can include those before it, and no other.
+add_subdirectory(getConfig)
+add_subdirectory(data_util)
+
+if(SENTIO_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,11 @@
+# The peers, and what draws the plot.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.13
+  - pytorch=2.14=cpu*
+  - scikit-learn
+  - pandas
+  - pyarrow
+  - openpyxl
+  - matplotlib-base

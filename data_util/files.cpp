@@ -1,0 +1,87 @@
+#include "data_util/files.h"
+
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "getConfig/input_error.h"
+
+namespace sentio {
+namespace fs = std::filesystem;
+namespace {
+
+[[noreturn]] void fail_to_write(const fs::path& path) {
+  throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+}
+
+}  // namespace
+
+// The temporary name is fixed, so that a killed writer's leftover is reused; the lock keeps two writers apart.
+AtomicFile::AtomicFile(fs::path path)
+    : path_(std::move(path)), temporary_(path_.parent_path() / ("." + path_.filename().string() + ".part")) {
+  if (fs::exists(path_) && !fs::is_regular_file(path_)) {
+    throw InputError("{} is a folder or a device; name a plain file to write", path_.string());
+  }
+  if (path_.has_parent_path()) fs::create_directories(path_.parent_path());
+  const int descriptor = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+  if (descriptor < 0) fail_to_write(path_);
+  if (::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    ::close(descriptor);
+    throw InputError("another run is writing {}; wait for it, or name another file", path_.string());
+  }
+  if (::ftruncate(descriptor, 0) == 0) file_ = ::fdopen(descriptor, "wb");
+  if (!file_) fail_to_write(path_);
+}
+
+AtomicFile::~AtomicFile() {
+  if (!file_) return;
+  ::unlink(temporary_.c_str());
+  std::fclose(file_);
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file_) != 1) fail_to_write(path_);
+}
+
+void AtomicFile::commit() {
+  if (std::fflush(file_) != 0 || ::fsync(::fileno(file_)) != 0) fail_to_write(path_);
+  rename_durably(temporary_, path_);
+  std::fclose(std::exchange(file_, nullptr));
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+void rename_durably(const fs::path& from, const fs::path& to) {
+  if (std::rename(from.c_str(), to.c_str()) != 0) fail_to_write(to);
+  const int folder = ::open(fs::absolute(to).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  ::fsync(folder);
+  ::close(folder);
+}
+
+MappedFile::MappedFile(const fs::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status{};
+  const bool opened = descriptor >= 0 && ::fstat(descriptor, &status) == 0;
+  size_ = status.st_size;
+  if (opened && size_ > 0) data_ = ::mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  const std::error_code cause(errno, std::generic_category());
+  ::close(descriptor);
+  if (!opened || data_ == MAP_FAILED) throw InputError("cannot read {}: {}", path.string(), cause.message());
+}
+
+MappedFile::~MappedFile() {
+  if (data_) ::munmap(data_, size_);
+}
+
+}  // namespace sentio

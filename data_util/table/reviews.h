@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data_util/table/table.h"
+
+namespace sentio {
+
+// A table whose text column, and label column where one is needed, have been found. It logs its choice.
+class ReviewReader {
+ public:
+  enum class Need : uint8_t { kTexts, kTextsAndLabels };
+
+  ReviewReader(const Path& path, const InputConfig& config, Need need);
+
+  const std::vector<std::string>& columns() const;
+
+  // The position of the column that the user named, or numbered from 1, with `flag`. Throws InputError.
+  size_t find_column(std::string_view name, std::string_view flag) const;
+
+  // Gives every row, those with no text or no label too.
+  bool next(Row& row);
+
+  const std::string& text(const Row& row) const;
+
+  // Trimmed, and mapped by label_map. Empty for an unlabelled row.
+  std::string label(const Row& row) const;
+};
+
+// The texts of a file that holds one on each line, whatever else it looks like. Its one column is "text".
+std::unique_ptr<TableReader> open_lines(const Path& path, const InputConfig& config);
+
+// Equal for two spellings of one label, such as "Positive" and "positive ", or "1" and "1.0".
+std::string label_key(std::string_view label);
+
+// A small file of any supported encoding, as UTF-8 with "\n" line ends.
+std::string read_text_file(const Path& path);
+
+}  // namespace sentio

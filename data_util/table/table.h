@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "getConfig/config.h"
+
+// Tables of any format, read and written a row at a time.
+namespace sentio {
+
+struct Cell {
+  // What a typed format held the value as, so that a number or a date is still one when it is written back.
+  enum class Kind : uint8_t { kText, kNumber, kBoolean, kDate, kNull };
+
+  std::string text;  // valid UTF-8
+  Kind kind = Kind::kText;
+};
+
+struct Row {
+  std::vector<Cell> cells;  // one for each column
+  int64_t line = 0;         // where it starts in its file, from 1
+};
+
+class TableReader {
+ public:
+  virtual ~TableReader() = default;
+
+  virtual const std::vector<std::string>& columns() const = 0;
+
+  // Overwrites `row` with the next one, or returns false at the end. Throws InputError.
+  virtual bool next(Row& row) = 0;
+};
+
+class TableWriter {
+ public:
+  virtual ~TableWriter() = default;
+
+  virtual void write(const Row& row) = 0;
+
+  // Makes the file appear. Without this call, nothing is left behind.
+  virtual void commit() = 0;
+};
+
+// The format follows from the content. The path "-" is standard input.
+std::unique_ptr<TableReader> open_table(const Path& path, const InputConfig& config);
+
+// The format follows from the extension.
+std::unique_ptr<TableWriter> create_table(const Path& path, const std::vector<std::string>& columns);
+
+}  // namespace sentio

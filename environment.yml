@@ -1,0 +1,25 @@
+# What sentio is built with. ./run keeps one environment per version of this file.
+channels:
+  - conda-forge
+dependencies:
+  - gxx=14
+  - cmake=4
+  - ninja=1
+  - ccache=4
+  - pkg-config
+  - libtorch=2.14=cpu*
+  - libhwy=1.4
+  - nlohmann_json=3.12
+  - spdlog=1.17
+  - catch2=3
+  - cli11=2.7
+  - icu=78
+  - uchardet=0.0.8
+  - libarrow=25=*cpu
+  - libparquet=25
+  - freexl=2.0
+  - expat=2
+  - libzip=1
+  - zlib=1
+  - xxhash=0.8
+  - libboost-headers=1.91

@@ -1,0 +1,172 @@
+#include "getConfig/config.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include <spdlog/spdlog.h>
+
+#include "getConfig/input_error.h"
+#include "getConfig/options.h"
+#include "getConfig/strings.h"
+
+namespace sentio {
+namespace {
+
+// Turns one setting's text into each type that a field can have.
+class ValueParser {
+ public:
+  ValueParser(const Option& option, const Setting& setting)
+      : option_(option), setting_(setting), word_(lower_case(trim(setting.value))) {}
+
+  void parse(bool& value) const {
+    value = is_among("true|yes|on|1");
+    if (!value && !is_among("false|no|off|0")) refuse(option_.allowed());
+  }
+
+  void parse(double& value) const {
+    const char* end = word_.data() + word_.size();
+    const auto [stop, error] = std::from_chars(word_.data(), end, value);
+    const bool in_range = value >= option_.range.least && value <= option_.range.most;
+    if (error != std::errc() || stop != end || !in_range) refuse("a number, " + option_.allowed());
+  }
+
+  void parse(int& value) const {
+    double number = 0;
+    parse(number);
+    if (number != std::floor(number)) refuse("a whole number, " + option_.allowed());
+    value = static_cast<int>(number);
+  }
+
+  template <typename Number>
+  void parse(std::optional<Number>& value) const {
+    value.reset();
+    if (word_ != option_.fallback && word_ != "auto") parse(value.emplace());
+  }
+
+  void parse(std::string& value) const {
+    if (!option_.choices.empty() && !is_among(option_.choices)) refuse(option_.allowed());
+    value = option_.choices.empty() ? setting_.value : word_;
+  }
+
+  void parse(Path& value) const { value = setting_.value.empty() ? Path() : resolve(setting_.value); }
+
+  void parse(Paths& value) const {
+    value.clear();
+    if (setting_.value.empty()) return;
+    // A comma may belong to a file's name.
+    std::error_code ignored;
+    if (std::filesystem::exists(resolve(setting_.value), ignored)) {
+      value.push_back(resolve(setting_.value));
+      return;
+    }
+    for (const auto name : split(setting_.value, ',')) {
+      if (!name.empty()) value.push_back(resolve(name));
+    }
+  }
+
+ private:
+  bool is_among(std::string_view choices) const { return std::ranges::count(split(choices, '|'), word_) > 0; }
+
+  Path resolve(std::string_view name) const {
+    const Path path = setting_.folder / name;
+    return path.has_filename() ? path : path.parent_path();
+  }
+
+  [[noreturn]] void refuse(const std::string& wanted) const {
+    throw InputError("{}: {} is \"{}\", but must be {}", setting_.place, option_.key, setting_.value, wanted);
+  }
+
+  const Option& option_;
+  const Setting& setting_;
+  std::string word_;
+};
+
+// Calls `action` on the option's field of `config`, if it has one.
+void visit_field(const Option& option, auto& config, const auto& action) {
+  std::visit(
+      [&](auto field) {
+        if constexpr (!std::is_same_v<decltype(field), std::monostate>) action(config.*field);
+      },
+      option.field);
+}
+
+void apply(const Setting& setting, Config& config) {
+  const Option& option = find_option(setting);
+  visit_field(option, config, [&](auto& value) { ValueParser(option, setting).parse(value); });
+}
+
+Config apply_over_defaults(const std::vector<Setting>& settings, std::string_view preset) {
+  Config config;
+  for (const auto& group : option_groups()) {
+    for (const auto& option : group.options) {
+      apply({std::string(option.key), std::string(option.default_for(preset)), "default", {}}, config);
+    }
+  }
+  config.preset = preset;
+  for (const auto& setting : settings) {
+    apply(setting, config);
+    config.given.emplace(find_option(setting).key);
+  }
+  return config;
+}
+
+void fill_in_paths(Config& config, const Path& job) {
+  if (config.model_dir.empty()) {
+    Path named_after = job;
+    if (job.empty()) named_after = config.train_data.empty() ? config.train_pos_data : config.train_data.front();
+    if (named_after.empty()) return;
+    config.model_dir = job.parent_path() / "model_data" / std::filesystem::weakly_canonical(named_after).stem();
+  }
+  if (config.working_directory.empty()) {
+    const bool has_name = config.model_dir.filename() != "." && config.model_dir.filename() != "..";
+    config.working_directory = has_name ? config.model_dir : std::filesystem::weakly_canonical(config.model_dir);
+    config.working_directory += ".work";
+  }
+  if (config.vocabulary_file.empty()) config.vocabulary_file = config.working_directory / "vocabulary.txt";
+  if (config.npz_data.empty()) config.npz_data = config.working_directory / "prepared.npz";
+}
+
+void check_together(const Config& config) {
+  if (config.embedding_size % config.num_heads != 0) {
+    throw InputError("num_heads = {} does not divide embedding_size = {}; change either so that it does",
+                     config.num_heads, config.embedding_size);
+  }
+  if (config.train_pos_data.empty() != config.train_neg_data.empty()) {
+    throw InputError("train_pos_data and train_neg_data go together; set both");
+  }
+  if (config.folds == 1) throw InputError("folds = 1 leaves nothing to train on; set 0, or 2 and more");
+}
+
+}  // namespace
+
+Config make_config(const std::vector<Setting>& settings, const Path& job) {
+  const Config given = apply_over_defaults(settings, "fast");
+  const bool is_tutorial = !given.train_pos_data.empty() && !given.given.contains("preset");
+  Config config = apply_over_defaults(settings, is_tutorial ? "article" : given.preset);
+  if (config.given.contains("all_data")) {
+    spdlog::info("all_data is ignored: the vocabulary comes from the training split alone");
+  }
+  fill_in_paths(config, job);
+  check_together(config);
+  return config;
+}
+
+std::map<std::string, std::string> values_affecting(const Config& config, Affects what) {
+  std::map<std::string, std::string> values;
+  for (const auto& group : option_groups()) {
+    if (group.affects != what) continue;
+    for (const auto& option : group.options) {
+      visit_field(option, config, [&]<typename Value>(const Value& value) {
+        if constexpr (requires { value.has_value(); }) {
+          values.emplace(option.key, value ? fmt::to_string(*value) : "auto");
+        } else if constexpr (!std::is_same_v<Value, Path> && !std::is_same_v<Value, Paths>) {
+          values.emplace(option.key, fmt::to_string(value));
+        }
+      });
+    }
+  }
+  return values;
+}
+
+}  // namespace sentio

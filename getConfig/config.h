@@ -1,0 +1,107 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+// The typed settings of a job. The table in options.cpp gives each one's meaning, default and range.
+namespace sentio {
+
+using Path = std::filesystem::path;
+using Paths = std::vector<Path>;
+
+// How to read a file of reviews. What is empty is found from the file.
+struct InputConfig {
+  std::string text_column;
+  std::string label_column;
+  std::string encoding;
+  std::string sheet;
+  std::string label_map;
+};
+
+struct DataConfig {
+  Paths train_data;
+  Paths valid_data;
+  Paths test_data;
+  Path train_pos_data;
+  Path train_neg_data;
+  Path test_pos_data;
+  Path test_neg_data;
+  double valid_fraction = 0;
+  int vocabulary_size = 0;
+  int min_count = 0;
+  int seed = 0;
+};
+
+struct ModelConfig {
+  std::string model;
+  int embedding_size = 0;
+  int num_layers = 0;
+  int num_heads = 0;
+  int diff = 0;
+  int sentence_size = 0;
+  std::string long_text;
+  double dropout_rate = 0;
+};
+
+// What is empty follows from the size of the data.
+struct TrainingConfig {
+  std::optional<int> epochs;
+  std::optional<int> batch_size;
+  double learning_rate = 0;
+  double warmup_fraction = 0;
+  double weight_decay = 0;
+  double clip_norm = 0;
+  double label_smoothing = 0;
+  std::string class_weights;
+  int patience = 0;
+  std::optional<int> folds;
+};
+
+struct JobConfig {
+  std::string mode;
+  std::string preset;
+  Path model_dir;
+  Path working_directory;
+  Path vocabulary_file;
+  Path npz_data;
+  std::optional<int> steps_per_checkpoint;
+  std::optional<int> threads;
+  std::string device;
+  std::string precision;
+  bool profile = false;
+};
+
+struct OutputConfig {
+  Path out;
+  bool json = false;
+  bool explain = false;
+  std::optional<double> target_accuracy;
+  std::string group_by;
+};
+
+struct ServerConfig {
+  std::string host;
+  int port = 0;
+};
+
+struct Config : InputConfig, DataConfig, ModelConfig, TrainingConfig, JobConfig, OutputConfig, ServerConfig {
+  std::set<std::string> given;  // the keys that the user set
+};
+
+// One key as the user wrote it.
+struct Setting {
+  std::string key;
+  std::string value;
+  std::string place;  // for messages: "job.ini, line 3" or "--epochs"
+  Path folder;        // what a relative path in the value starts from
+};
+
+// Applies the settings over the preset's defaults; of two with one key, the later wins. `job` is the ini file, if
+// there is one. Throws InputError.
+Config make_config(const std::vector<Setting>& settings, const Path& job = {});
+
+}  // namespace sentio

@@ -1,0 +1,186 @@
+#include "getConfig/options.h"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "getConfig/input_error.h"
+#include "getConfig/strings.h"
+
+namespace sentio {
+namespace {
+
+constexpr Verbs kJobs = kPrepare | kTrain | kAudit;
+constexpr Verbs kAnswers = kEvaluate | kPredict | kServe;
+constexpr double kBillion = 1e9;
+
+// clang-format off
+const std::vector<OptionGroup>& table() {
+  static const std::vector<OptionGroup> groups{
+  {"Job", kJobs, Affects::kNothing, {
+    {.key = "preset", .field = &Config::preset, .help = "The set of defaults. pos and neg files imply article.",
+     .fallback = "fast", .choices = "fast|article"},
+    {.key = "mode", .field = &Config::mode, .help = "What `sentio JOB.ini` does.",
+     .fallback = "train", .choices = "train|serve"},
+    {.key = "model_dir", .field = &Config::model_dir,
+     .help = "The model's folder. Default: model_data/NAME, after the ini or the data file.", .also = kServe},
+    {.key = "working_directory", .field = &Config::working_directory,
+     .help = "The folder for what reveals the reviews: the npz and the mistakes. Default: MODEL_DIR.work."},
+    {.key = "vocabulary_file", .field = &Config::vocabulary_file,
+     .help = "Where to write the vocabulary. Default: vocabulary.txt in the working directory."},
+    {.key = "npz_data", .field = &Config::npz_data,
+     .help = "Where to write the token numbers. Default: prepared.npz in the working directory."},
+    {.key = "steps_per_checkpoint", .field = &Config::steps_per_checkpoint,
+     .help = "Steps between checkpoints. auto: one every 30 seconds.", .fallback = "auto", .range = {1, kBillion}},
+  }},
+  {"Data", kJobs, Affects::kPreparedData, {
+    {.key = "train_data", .field = &Config::train_data, .help = "Labelled reviews to learn from."},
+    {.key = "valid_data", .field = &Config::valid_data,
+     .help = "Reviews that pick the best epoch. Default: a part of train_data."},
+    {.key = "test_data", .field = &Config::test_data, .help = "Reviews that are only scored."},
+    {.key = "train_pos_data", .field = &Config::train_pos_data, .help = "Reviews labelled pos, one on each line."},
+    {.key = "train_neg_data", .field = &Config::train_neg_data, .help = "Reviews labelled neg, one on each line."},
+    {.key = "test_pos_data", .field = &Config::test_pos_data, .help = "As train_pos_data, but only scored."},
+    {.key = "test_neg_data", .field = &Config::test_neg_data, .help = "As train_neg_data, but only scored."},
+    {.key = "valid_fraction", .field = &Config::valid_fraction,
+     .help = "The share of train_data held out when there is no valid_data.",
+     .fallback = "0.1", .range = {0.001, 0.5}},
+    {.key = "vocabulary_size", .field = &Config::vocabulary_size, .help = "The most tokens that the model knows.",
+     .fallback = "50000", .article = "10000", .range = {2, 2e6}},
+    {.key = "min_count", .field = &Config::min_count, .help = "How often a token must occur to be known.",
+     .fallback = "2", .article = "1", .range = {1, kBillion}},
+    {.key = "seed", .field = &Config::seed, .help = "Fixes the split, the first weights, the order and dropout.",
+     .fallback = "1", .range = {0, 2147483647}},
+  }},
+  {"Reading files", kJobs | kEvaluate | kPredict, Affects::kPreparedData, {
+    {.key = "text_column", .field = &Config::text_column,
+     .help = "The column of reviews, by name or by position from 1. Default: found from the file."},
+    {.key = "label_column", .field = &Config::label_column, .help = "The column of labels, likewise."},
+    {.key = "label_map", .field = &Config::label_map,
+     .help = "Renames labels, as in `1-2=negative, 3=, 4-5=positive`; a blank leaves the row unlabelled. "
+             "`stars` is short for `1-2=negative, 3=neutral, 4-5=positive`."},
+    {.key = "encoding", .field = &Config::encoding,
+     .help = "Such as utf-8, utf-16, gb18030, big5 or windows-1252. Default: found from the file."},
+    {.key = "sheet", .field = &Config::sheet, .help = "The sheet of a workbook, by name or by position from 1."},
+  }},
+  {"Model", kJobs, Affects::kWeights, {
+    {.key = "model", .field = &Config::model, .help = "The architecture.",
+     .fallback = "transformer", .choices = "transformer"},
+    {.key = "embedding_size", .field = &Config::embedding_size, .help = "The encoder's width.",
+     .fallback = "64", .article = "80", .range = {1, 4096}},
+    {.key = "num_layers", .field = &Config::num_layers, .help = "Encoder layers.",
+     .fallback = "1", .article = "4", .range = {0, 48}},
+    {.key = "num_heads", .field = &Config::num_heads, .help = "Attention heads. They must divide the width.",
+     .fallback = "4", .article = "8", .range = {1, 256}},
+    {.key = "diff", .field = &Config::diff, .help = "The feed-forward block's inner width.",
+     .fallback = "128", .article = "1024", .range = {1, 16384}},
+    {.key = "sentence_size", .field = &Config::sentence_size, .help = "The most tokens that attend to each other.",
+     .fallback = "64", .article = "100", .range = {1, 8192}},
+    {.key = "long_text", .field = &Config::long_text,
+     .help = "Whether a text past sentence_size is read whole, in windows, or cut. A model keeps its own choice.",
+     .fallback = "windows", .article = "truncate", .choices = "windows|truncate", .also = kAnswers},
+    {.key = "dropout_rate", .field = &Config::dropout_rate, .help = "Dropout after each sublayer.",
+     .fallback = "0.1", .range = {0, 0.95}},
+  }},
+  {"Training", kJobs, Affects::kWeights, {
+    {.key = "epochs", .field = &Config::epochs,
+     .help = "Passes over the data. auto: by its size. Raise it to continue a finished run.",
+     .fallback = "auto", .article = "4", .range = {1, 1e5}},
+    {.key = "batch_size", .field = &Config::batch_size, .help = "Texts in a step. auto: by the data's size.",
+     .fallback = "auto", .article = "64", .range = {1, 1e6}},
+    {.key = "learning_rate", .field = &Config::learning_rate, .help = "AdamW's peak rate, which then falls to 0.",
+     .fallback = "0.002", .article = "0.001", .range = {1e-9, kBillion}},
+    {.key = "warmup_fraction", .field = &Config::warmup_fraction,
+     .help = "The share of the steps in which the rate rises.", .fallback = "0.1", .range = {0, 1}},
+    {.key = "weight_decay", .field = &Config::weight_decay, .help = "AdamW's decay, on matrices only.",
+     .fallback = "0.01", .range = {0, 10}},
+    {.key = "clip_norm", .field = &Config::clip_norm, .help = "The gradient's greatest norm. 0: no clipping.",
+     .fallback = "1", .range = {0, kBillion}},
+    {.key = "label_smoothing", .field = &Config::label_smoothing,
+     .help = "The share of each target that is spread over all labels.", .fallback = "0", .range = {0, 0.9}},
+    {.key = "class_weights", .field = &Config::class_weights,
+     .help = "balanced makes each label count alike, however rare.", .fallback = "none", .choices = "none|balanced"},
+    {.key = "patience", .field = &Config::patience,
+     .help = "Stop after this many epochs with no gain on valid. 0: never.", .fallback = "5", .range = {0, 1e5}},
+    {.key = "folds", .field = &Config::folds,
+     .help = "Cross-validation folds for the report and the audit. auto: 5, but in a report only under 5,000 rows.",
+     .fallback = "auto", .range = {0, 20}},
+  }},
+  {"Machine", kJobs | kAnswers, Affects::kNothing, {
+    {.key = "threads", .field = &Config::threads, .help = "auto: the cores that this process may use.",
+     .fallback = "auto", .range = {1, 1024}},
+    {.key = "device", .field = &Config::device, .help = "Where to compute.", .fallback = "auto", .choices = "auto|cpu"},
+    {.key = "precision", .field = &Config::precision, .help = "The type of the numbers.",
+     .fallback = "fp32", .choices = "fp32"},
+    {.key = "profile", .field = &Config::profile, .help = "Print the time spent in each op.", .fallback = "false"},
+  }},
+  {"Results", kPredict, Affects::kNothing, {
+    {.key = "out", .field = &Config::out,
+     .help = "predict, audit: a .csv, .tsv, .xlsx, .jsonl or .parquet file to write. evaluate: the report's folder.",
+     .also = kEvaluate | kAudit},
+    {.key = "json", .field = &Config::json, .help = "Print JSON.", .fallback = "false",
+     .also = kTrain | kEvaluate | kAudit},
+    {.key = "explain", .field = &Config::explain, .help = "Give the words that moved each answer.",
+     .fallback = "false"},
+    {.key = "target_accuracy", .field = &Config::target_accuracy,
+     .help = "Mark the rows to check by eye, so that the rest reach this accuracy.", .range = {0.5, 1}},
+    {.key = "group_by", .field = &Config::group_by, .help = "Sum up the labels for each value of this column."},
+  }},
+  {"Server", kServe, Affects::kNothing, {
+    {.key = "host", .field = &Config::host, .help = "The address to listen on.", .fallback = "127.0.0.1"},
+    {.key = "port", .field = &Config::port, .help = "The port to listen on. 0: any free one.",
+     .fallback = "8808", .range = {0, 65535}},
+  }},
+  {"Accepted from the tutorial's ini, and ignored", kJobs, Affects::kNothing, {
+    {.key = "all_data", .field = {}, .help = "The vocabulary comes from the training split alone."},
+    {.key = "shuffle_size", .field = {}, .help = "Each epoch shuffles all the rows."},
+    {.key = "train_pos_data_path", .field = {}, .help = "train_pos_data names the file."},
+    {.key = "train_neg_data_path", .field = {}, .help = "train_neg_data names the file."},
+    {.key = "test_pos_data_path", .field = {}, .help = "test_pos_data names the file."},
+    {.key = "test_neg_data_path", .field = {}, .help = "test_neg_data names the file."},
+  }}};
+  return groups;
+}
+// clang-format on
+
+}  // namespace
+
+std::span<const OptionGroup> option_groups() {
+  return table();
+}
+
+std::string Option::flag() const {
+  std::string name = "--" + std::string(key);
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+std::string_view Option::default_for(std::string_view preset) const {
+  return preset == "article" && !article.empty() ? article : fallback;
+}
+
+std::string Option::allowed() const {
+  if (!choices.empty()) return fmt::format("{}", fmt::join(split(choices, '|'), " or "));
+  if (range.most == kBillion) return fmt::format("at least {}", range.least);
+  if (range.most > 0) return fmt::format("{} to {}", range.least, range.most);
+  if (std::holds_alternative<bool Config::*>(field)) return "true or false";
+  if (std::holds_alternative<Paths Config::*>(field)) return "files, with commas between";
+  return std::holds_alternative<Path Config::*>(field) ? "a path" : "text";
+}
+
+const Option& find_option(const Setting& setting) {
+  std::string key = lower_case(setting.key);
+  std::ranges::replace(key, '-', '_');
+  std::vector<std::string_view> keys;
+  for (const auto& group : table()) {
+    for (const auto& option : group.options) {
+      if (option.key == key) return option;
+      keys.push_back(option.key);
+    }
+  }
+  const auto meant = closest(key, keys);
+  throw InputError("{}: unknown key \"{}\"; {}", setting.place, setting.key,
+                   meant.empty() ? "`sentio train --help` lists the keys" : fmt::format("did you mean \"{}\"?", meant));
+}
+
+}  // namespace sentio

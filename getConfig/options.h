@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "getConfig/config.h"
+
+namespace sentio {
+
+// The verbs that a key bears on, as a set of bits.
+using Verbs = unsigned;
+inline constexpr Verbs kPrepare = 1, kTrain = 2, kEvaluate = 4, kPredict = 8, kServe = 16, kAudit = 32;
+
+// What must be redone when a key changes.
+enum class Affects : uint8_t { kNothing, kPreparedData, kWeights };
+
+struct Option {
+  // An option with no field is accepted and ignored.
+  using Field = std::variant<std::monostate, bool Config::*, int Config::*, double Config::*, std::string Config::*,
+                             std::optional<int> Config::*, std::optional<double> Config::*, Path Config::*,
+                             Paths Config::*>;
+  struct Range {
+    double least = 0;
+    double most = 0;
+  };
+
+  std::string_view key;
+  Field field;
+  std::string_view help;
+  std::string_view fallback = {};  // the default
+  std::string_view article = {};   // the default of `preset = article`, where it differs
+  Range range = {};                // for numbers
+  std::string_view choices = {};   // for words, with "|" between them
+  Verbs also = 0;                  // beyond its group's
+
+  std::string flag() const;
+  std::string_view default_for(std::string_view preset) const;
+  // What a value may be, in words: "1 to 64", "cpu or auto".
+  std::string allowed() const;
+};
+
+struct OptionGroup {
+  std::string_view title;
+  Verbs verbs;
+  Affects affects;
+  std::vector<Option> options;
+};
+
+std::span<const OptionGroup> option_groups();
+
+// Any letter case, and "-" for "_". Throws InputError with a suggestion for an unknown key.
+const Option& find_option(const Setting& setting);
+
+// The values of the keys that affect `what`, as text. Paths are left out: a file counts by its content.
+std::map<std::string, std::string> values_affecting(const Config& config, Affects what);
+
+// docs/config.md
+std::string options_reference();
+
+}  // namespace sentio

@@ -1,0 +1,64 @@
+# Sourced by the project's scripts. Environments live in the user's cache folder, so that clones share them.
+
+sentio_cache=${XDG_CACHE_HOME:-$HOME/.cache}/sentio
+
+# Prints the path of a conda client, and fetches micromamba if there is none.
+conda_client() {
+  local fetched=$sentio_cache/micromamba platform=linux-64 client
+  for client in micromamba mamba conda "$fetched"; do
+    command -v "$client" && return
+  done
+  [ "$(uname -m)" = aarch64 ] && platform=linux-aarch64
+  local url=https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-$platform
+  echo "Downloading micromamba" >&2
+  curl -fsSL --retry 3 -o "$fetched.part" "$url" || wget -qO "$fetched.part" "$url" || {
+    echo "Could not download $url. Install micromamba, mamba or conda, and run this again." >&2
+    return 1
+  }
+  chmod +x "$fetched.part" && mv "$fetched.part" "$fetched" && echo "$fetched"
+}
+
+# Prints the folder of the environment that the file $1 describes, and installs it first if need be.
+environment_for() {
+  local prefix client packages
+  prefix=$sentio_cache/env-$(sha256sum <"$1" | cut -c1-12)
+  if [ ! -e "$prefix/.complete" ]; then
+    mkdir -p "$sentio_cache"
+    (
+      flock 9
+      [ -e "$prefix/.complete" ] && exit
+      client=$(conda_client) || exit
+      mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' "$1")
+      echo "Installing the packages of $1 into $prefix"
+      rm -rf "$prefix"
+      MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$sentio_cache/mamba} \
+        "$client" create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge "${packages[@]}" &&
+        touch "$prefix/.complete"
+    ) 9>"$sentio_cache/install.lock" </dev/null >&2 || return
+  fi
+  echo "$prefix"
+}
+
+# Builds the targets $3... of the project at $1 in the folder $2. Arguments for CMake go in the array cmake_options.
+build_in() (
+  local root=$1 folder=$2 toolchain
+  shift 2
+  toolchain=$(environment_for "$root/environment.yml") || exit
+  export PATH=$toolchain/bin:$PATH
+  export CCACHE_DIR=$sentio_cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+  mkdir -p "$folder"
+  exec 9>"$folder/build.lock"
+  flock 9
+  local recipe="$root $toolchain ${cmake_options[*]-}"
+  if [ "$(cat "$folder/configured_for" 2>/dev/null)" != "$recipe" ]; then
+    cmake --fresh -S "$root" -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$toolchain" \
+      -DCMAKE_CXX_COMPILER="$toolchain/bin/g++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "${cmake_options[@]}" >&2 || exit
+    echo "$recipe" >"$folder/configured_for"
+  fi
+  # A file that includes LibTorch takes up to 2 GB to compile.
+  local jobs=$(($(awk '/MemAvailable/ { print $2 }' /proc/meminfo) / 2000000 + 1))
+  ninja -C "$folder" -j $((jobs < $(nproc) ? jobs : $(nproc))) "$@" </dev/null |
+    sed -u -e '/^ninja: no work to do/d' -e '/^ninja: Entering/d' >&2
+  exit "${PIPESTATUS[0]}"
+)
