@@ -28,6 +28,11 @@ class ReviewReader {
 
   // Trimmed, and mapped by label_map. Empty for an unlabelled row.
   std::string label(const Row& row) const;
+
+ private:
+  std::unique_ptr<TableReader> table_;
+  size_t text_column_ = 0;
+  size_t label_column_ = 0;
 };
 
 // The texts of a file that holds one on each line, whatever else it looks like. Its one column is "text".
