@@ -1,10 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "data_util/table/label_spelling.h"
+#include "data_util/table/look_ahead.h"
 #include "data_util/table/table.h"
 
 namespace sentio {
@@ -30,16 +33,18 @@ class ReviewReader {
   std::string label(const Row& row) const;
 
  private:
+  std::string name_;
+  tables::LabelMap label_map_;
   std::unique_ptr<TableReader> table_;
+  tables::LookAhead rows_;
   size_t text_column_ = 0;
-  size_t label_column_ = 0;
+  std::optional<size_t> label_column_;
 };
 
 // The texts of a file that holds one on each line, whatever else it looks like. Its one column is "text".
 std::unique_ptr<TableReader> open_lines(const Path& path, const InputConfig& config);
 
-// Equal for two spellings of one label, such as "Positive" and "positive ", or "1" and "1.0".
-std::string label_key(std::string_view label);
+using tables::label_key;
 
 // A small file of any supported encoding, as UTF-8 with "\n" line ends.
 std::string read_text_file(const Path& path);

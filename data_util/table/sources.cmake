@@ -1,1 +1,29 @@
-target_sources(data_util PRIVATE table/reviews.cpp table/table.cpp)
+option(SENTIO_RICH_FORMATS "Read and write Excel and Parquet; needs Arrow, FreeXL, expat and libzip" ON)
+
+function(table_sources)
+  list(TRANSFORM ARGN PREPEND table/)
+  target_sources(data_util PRIVATE ${ARGN})
+endfunction()
+
+find_package(ICU REQUIRED uc)
+find_library(UCHARDET_LIBRARY uchardet REQUIRED)
+target_link_libraries(data_util PRIVATE ICU::uc ${UCHARDET_LIBRARY})
+table_sources(
+  column_choice.cpp column_names.cpp column_profile.cpp label_spelling.cpp reviews.cpp values.cpp
+  read/delimited.cpp read/encoding.cpp read/folder.cpp read/grid.cpp read/header.cpp read/json.cpp
+  read/json_parser.cpp read/json_rows.cpp read/lines.cpp read/open.cpp read/record_parser.cpp read/separator.cpp
+  read/source.cpp read/text_stream.cpp
+  write/create.cpp write/delimited.cpp write/json.cpp)
+
+if(SENTIO_RICH_FORMATS)
+  find_package(Parquet REQUIRED)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(excel REQUIRED IMPORTED_TARGET expat freexl libzip)
+  target_link_libraries(data_util PRIVATE Parquet::parquet_shared PkgConfig::excel)
+  target_compile_definitions(data_util INTERFACE SENTIO_RICH_FORMATS)
+  table_sources(
+    excel_values.cpp read/parquet.cpp read/workbook.cpp read/xls.cpp read/xlsx.cpp read/xlsx_book.cpp
+    read/zipped_xml.cpp write/parquet.cpp write/xlsx.cpp)
+else()
+  table_sources(no_rich_formats.cpp)
+endif()

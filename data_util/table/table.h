@@ -12,7 +12,8 @@ namespace sentio {
 
 struct Cell {
   // What a typed format held the value as, so that a number or a date is still one when it is written back.
-  enum class Kind : uint8_t { kText, kNumber, kBoolean, kDate, kNull };
+  // A date is spelt as in ISO 8601, and kJson is a nested value.
+  enum class Kind : uint8_t { kText, kNumber, kBoolean, kDate, kNull, kJson };
 
   std::string text;  // valid UTF-8
   Kind kind = Kind::kText;

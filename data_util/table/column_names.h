@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace sentio::tables {
+
+// What a column's name says that it holds. The first three after kText may all be labels, the likeliest first.
+enum class Role : uint8_t { kUnknown, kText, kLabel, kRating, kCategory, kOther, kPrediction };
+
+struct Meaning {
+  Role role = Role::kUnknown;
+  bool certain = false;  // every word is one that names columns: "Review text", but not "No comment"
+};
+
+Meaning meaning_of(std::string_view name);
+
+// The name of a column that has none.
+std::string name_by_position(size_t index);
+
+// The one of `names` that the user named, in any case, or numbered from 1.
+std::optional<size_t> find_by_name_or_position(std::span<const std::string> names, std::string_view wanted);
+
+// For messages: 1 "id", 2 "text"
+std::string numbered(std::span<const std::string> names);
+
+}  // namespace sentio::tables

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sentio::tables {
+
+// Equal for two spellings of one label, such as "Positive" and "positive ", or "1" and "1.0".
+std::string label_key(std::string_view label);
+
+// Whether a key is blank, or what a program writes for a blank, such as "#n/a".
+bool means_missing(std::string_view key);
+
+// Whether a key is a usual name for a sentiment, such as "positive".
+bool is_label_word(std::string_view key);
+
+// The option label_map.
+class LabelMap {
+ public:
+  explicit LabelMap(std::string_view rules);
+
+  // The label that a cell gives its row, or an empty string.
+  std::string operator()(std::string_view cell) const;
+
+ private:
+  struct Range {
+    double least;
+    double most;
+    std::string label;
+  };
+
+  std::map<std::string, std::string> by_key_;
+  std::vector<Range> ranges_;
+};
+
+}  // namespace sentio::tables

@@ -1,0 +1,54 @@
+#include "data_util/table/read/encoding.h"
+
+#include <algorithm>
+#include <memory>
+
+#include <uchardet/uchardet.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+#include <unicode/utf8.h>
+
+namespace sentio::tables {
+
+std::string marked_encoding(std::string_view bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  const char* name = ucnv_detectUnicodeSignature(bytes.data(), bytes.size(), nullptr, &status);
+  // The mark of UTF-7 is plain ASCII.
+  return name && name != std::string_view("UTF-7") ? name : "";
+}
+
+bool is_mostly_utf8(std::string_view bytes) {
+  int64_t balance = 0;
+  for (int32_t at = 0, size = bytes.size(); at < size;) {
+    UChar32 character = 0;
+    U8_NEXT(bytes, at, size, character);
+    if (character > 0x7F) ++balance;
+    if (character < 0) balance -= 3;
+  }
+  return balance >= 0;
+}
+
+std::string guess_encoding(std::string_view bytes) {
+  if (is_mostly_utf8(bytes)) return "UTF-8";
+  const std::unique_ptr<uchardet, decltype(&uchardet_delete)> detector(uchardet_new(), uchardet_delete);
+  uchardet_handle_data(detector.get(), bytes.data(), bytes.size());
+  uchardet_data_end(detector.get());
+  const std::string name = uchardet_get_charset(detector.get());
+  // The few accents of English text cannot tell the Latin code pages apart.
+  const bool is_latin = name.starts_with("ISO-8859") || name.starts_with("IBM") || name.starts_with("MAC-CENTRAL") ||
+                        name == "WINDOWS-1250" || name == "WINDOWS-1257" || name == "WINDOWS-1258" || name == "VISCII";
+  return is_latin ? "WINDOWS-1252" : name;
+}
+
+bool is_binary(std::string_view bytes) {
+  const size_t controls =
+      std::ranges::count_if(bytes, [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < '\x1A'); });
+  return controls > 2 && controls * 25 > bytes.size() && marked_encoding(bytes).empty();
+}
+
+std::string valid_utf8(std::string_view bytes) {
+  std::string text;
+  return icu::UnicodeString::fromUTF8(bytes).toUTF8String(text);
+}
+
+}  // namespace sentio::tables

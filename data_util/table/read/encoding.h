@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sentio::tables {
+
+// The encoding that a byte-order mark names, or an empty string.
+std::string marked_encoding(std::string_view bytes);
+
+// Whether bytes are UTF-8, save for a few broken ones.
+bool is_mostly_utf8(std::string_view bytes);
+
+// The encoding of bytes that have no mark, or an empty string if there is no telling.
+std::string guess_encoding(std::string_view bytes);
+
+// Whether the first bytes of a file are too full of control characters to be text.
+bool is_binary(std::string_view bytes);
+
+// With U+FFFD for each broken byte.
+std::string valid_utf8(std::string_view bytes);
+
+}  // namespace sentio::tables

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data_util/table/look_ahead.h"
+#include "data_util/table/read/source.h"
+#include "data_util/table/read/text_stream.h"
+
+// The reader of each format.
+namespace sentio::tables {
+
+using Table = std::unique_ptr<TableReader>;
+
+// Picks one of the others by the content.
+Table open_source(const Source& source, const InputConfig& config);
+
+Table open_delimited(TextStream text, char separator, const InputConfig& config);
+Table open_json(TextStream text, const InputConfig& config);
+Table open_plain_lines(TextStream text);
+Table open_fasttext(TextStream text);
+Table open_folder(const Source& source, const InputConfig& config);
+Table open_xlsx(const Source& source, const InputConfig& config);
+Table open_xls(const Source& source, const InputConfig& config);
+Table open_parquet(const Source& source);
+
+// Makes a table of rows as people lay them out: with titles, blank rows, short rows, and a header or none.
+// A sheet knows its `width`, where a CSV file has that of its header.
+Table open_grid(const Source& source, NextRow rows, std::optional<size_t> width, const InputConfig& config);
+
+// A reader whose columns are known once it is made.
+class FixedColumns : public TableReader {
+ public:
+  const std::vector<std::string>& columns() const final { return columns_; }
+
+ protected:
+  explicit FixedColumns(std::vector<std::string> columns = {}) : columns_(std::move(columns)) {}
+
+  std::vector<std::string> columns_;
+};
+
+constexpr std::string_view kFastTextLabel = "__label__";
+
+}  // namespace sentio::tables

@@ -1,0 +1,75 @@
+#include <algorithm>
+
+#include "data_util/table/column_names.h"
+#include "data_util/table/read/formats.h"
+#include "data_util/table/read/header.h"
+#include "data_util/table/values.h"
+
+namespace sentio::tables {
+namespace {
+
+class GridReader : public FixedColumns {
+ public:
+  GridReader(Source source, NextRow rows, std::optional<size_t> width, const InputConfig& config)
+      : source_(std::move(source)), rows_(std::move(rows)) {
+    const auto start = find_table_start(rows_.sample(), config);
+    Tally titles("title rows above the table, skipped");
+    for (const auto& row : rows_.sample().first(start.title_rows)) (is_blank(row) ? blank_ : titles).add(row.line);
+    titles.report(source_);
+    rows_.skip(start.title_rows);
+    if (start.has_header) rows_.next(header_);
+    const size_t count = width.value_or(start.has_header ? header_.cells.size() : usual_width(rows_.sample()));
+    header_.cells.resize(count);
+    for (const auto& cell : header_.cells) {
+      const auto name = trim_unicode(cell.text);
+      columns_.push_back(name.empty() ? name_by_position(columns_.size()) : std::string(name));
+    }
+    if (!start.has_header && count == 1) columns_ = {"text"};
+  }
+
+  bool next(Row& row) override {
+    while (rows_.next(row)) {
+      const bool is_short = row.cells.size() < columns_.size();
+      fit(row);
+      if (columns_.size() == 1) return true;
+      if (is_blank(row)) {
+        blank_.add(row.line);
+      } else if (std::ranges::equal(row.cells, header_.cells, {}, &Cell::text, &Cell::text)) {
+        headers_.add(row.line);
+      } else {
+        if (is_short) short_.add(row.line);
+        return true;
+      }
+    }
+    for (auto* tally : {&blank_, &headers_, &short_}) tally->report(source_);
+    return false;
+  }
+
+ private:
+  void fit(Row& row) const {
+    // There is no telling which cell was split, and a wrong guess would cut a text or shift a label.
+    for (size_t i = columns_.size(); i < row.cells.size(); ++i) {
+      if (is_blank(row.cells[i])) continue;
+      source_.fail_at(row.line,
+                      "it has {} cells, but the table has {} columns; put quotes around a text that holds the "
+                      "separator, and double each quote inside it",
+                      row.cells.size(), columns_.size());
+    }
+    row.cells.resize(columns_.size());
+  }
+
+  Source source_;
+  LookAhead rows_;
+  Row header_;
+  Tally blank_{"blank rows, skipped"};
+  Tally headers_{"repeats of the header, skipped"};
+  Tally short_{"rows with too few cells, filled with blanks"};
+};
+
+}  // namespace
+
+Table open_grid(const Source& source, NextRow rows, std::optional<size_t> width, const InputConfig& config) {
+  return std::make_unique<GridReader>(source, std::move(rows), width, config);
+}
+
+}  // namespace sentio::tables

@@ -1,0 +1,107 @@
+#include "data_util/table/read/header.h"
+
+#include <algorithm>
+#include <map>
+
+#include "data_util/table/column_names.h"
+#include "data_util/table/column_profile.h"
+#include "data_util/table/label_spelling.h"
+#include "data_util/table/values.h"
+
+namespace sentio::tables {
+namespace {
+
+size_t count_filled(const Row& row) {
+  return std::ranges::count_if(row.cells, [](const Cell& cell) { return !is_blank(cell); });
+}
+
+// A survey's question may be a long name, but a name is no statement.
+bool looks_like_sentence(std::string_view key, std::string_view text) {
+  if (key.ends_with('?') || key.ends_with(':') || key.ends_with(')')) return false;
+  return text.size() > 40 || (text.size() > 4 && (text.ends_with('.') || text.ends_with("。") || key.ends_with('!')));
+}
+
+// Above 0 if the first of `rows` names the columns of the rest.
+int header_score(std::span<const Row> rows, const InputConfig& config) {
+  const auto& cells = rows[0].cells;
+  TableProfile below(cells.size());
+  for (const auto& row : rows.subspan(1)) {
+    if (!std::ranges::equal(row.cells, cells, {}, &Cell::text, &Cell::text)) below.add(row);
+  }
+  int names = 0;
+  int misfits = 0;  // cells unlike those below them
+  bool has_value = false;
+  bool has_sentence = false;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const auto text = trim_unicode(cells[i].text);
+    const auto key = label_key(text);
+    const auto& column = below[i];
+    if (means_missing(key)) continue;
+    const int evidence = name_evidence(cells[i], config);
+    const bool recurs = column.keys.contains(key) && (evidence < 2 || column.repeats_few_values());
+    if (looks_numeric(text) || recurs || (is_label_word(key) && !column.is_numeric())) {
+      has_value = true;
+    } else if (evidence == 2) {
+      ++names;
+    } else if (evidence == 1 || column.is_numeric() || column.has_label_words() ||
+               (column.filled >= 20 && column.repeats_few_values())) {
+      ++misfits;
+    }
+    has_sentence = has_sentence || looks_like_sentence(key, text);
+  }
+  const auto is_text_name = [&](const Cell& cell) { return names_texts(cell, config); };
+  if (count_filled(rows[0]) < 2 && std::ranges::none_of(cells, is_text_name)) return 0;
+  if (names == 0 && (has_sentence || has_value)) return 0;
+  return 2 * names + misfits - (has_value ? 2 : 0);
+}
+
+}  // namespace
+
+TableStart find_table_start(std::span<const Row> rows, const InputConfig& config) {
+  const auto top = rows.first(std::min(rows.size(), kMostTitleRows));
+  size_t fullest = 0;
+  for (const auto& row : top) fullest = std::max(fullest, count_filled(row));
+  const auto is_full = [&](const Row& row) { return count_filled(row) * 2 > fullest; };
+  const size_t first_full = std::ranges::find_if(top, is_full) - top.begin();
+
+  TableStart start;
+  int best = 0;
+  for (size_t i = 0; i < top.size(); ++i) {
+    const bool has_name =
+        std::ranges::any_of(top[i].cells, [&](auto& cell) { return name_evidence(cell, config) == 2; });
+    const bool stands_out = count_filled(top[i]) > 1 || (i > 0 && is_blank(top[i - 1]) && is_full(top[i]));
+    const bool may_head = i == first_full || (has_name && (stands_out || i == 0));
+    const int score = may_head ? header_score(rows.subspan(i), config) : 0;
+    // A title such as "Reviews" gives way to an equal header below it.
+    if (score > best || (score > 0 && score == best && i == first_full)) start = {i, true};
+    best = std::max(best, score);
+  }
+  // With no header, only a blank row tells a title from reviews that have no label.
+  if (best == 0 && fullest > 1 && first_full > 0 && is_blank(top[first_full - 1])) start.title_rows = first_full;
+  return start;
+}
+
+int name_evidence(const Cell& cell, const InputConfig& config) {
+  constexpr size_t kLongestName = 500;
+  if (cell.text.size() > kLongestName || is_blank(cell) || looks_numeric(cell.text)) return 0;
+  const auto name = fold(cell.text);
+  if (name == fold(config.text_column) || name == fold(config.label_column)) return 2;
+  const auto [role, certain] = meaning_of(name);
+  if (!certain) return 0;
+  return role == Role::kOther || role == Role::kCategory ? 1 : 2;
+}
+
+bool names_texts(const Cell& cell, const InputConfig& config) {
+  return name_evidence(cell, config) == 2 &&
+         (meaning_of(cell.text).role == Role::kText || fold(cell.text) == fold(config.text_column));
+}
+
+size_t usual_width(std::span<const Row> rows) {
+  std::map<size_t, int> counts{{1, 0}};
+  for (const auto& row : rows) {
+    if (row.cells.size() > 1 && !is_blank(row)) ++counts[row.cells.size()];
+  }
+  return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
+}  // namespace sentio::tables

@@ -1,0 +1,117 @@
+#include "data_util/table/read/json_parser.h"
+
+#include <boost/json/basic_parser_impl.hpp>
+#include <boost/json/src.hpp>
+
+#include "data_util/table/limits.h"
+#include "data_util/table/read/encoding.h"
+
+namespace sentio::tables {
+namespace {
+
+namespace json = boost::json;
+using Error = boost::system::error_code;
+using Text = json::string_view;
+
+// What Boost.JSON calls. A number is passed on as it was spelt, so a long id keeps its digits.
+// NOLINTBEGIN(readability-identifier-naming, readability-named-parameter): the library sets these signatures
+class Handler {
+ public:
+  static constexpr size_t max_array_size = -1, max_object_size = -1, max_string_size = -1, max_key_size = -1;
+
+  explicit Handler(JsonRows* rows) : rows_(rows) {}
+
+  static bool on_document_begin(Error&) { return true; }
+  static bool on_document_end(Error&) { return true; }
+  static bool on_comment_part(Text, Error&) { return true; }
+  static bool on_comment(Text, Error&) { return true; }
+  bool on_array_begin(Error&) { return rows_->open('['), true; }
+  bool on_array_end(size_t, Error&) { return rows_->close(']'), true; }
+  bool on_object_begin(Error&) { return rows_->open('{'), true; }
+  bool on_object_end(size_t, Error&) { return rows_->close('}'), true; }
+  bool on_key_part(Text part, size_t, Error&) { return keep(part); }
+  bool on_string_part(Text part, size_t, Error&) { return keep(part); }
+  bool on_number_part(Text part, Error&) { return keep(part); }
+  bool on_key(Text end, size_t, Error&) { return rows_->key(whole(end)), parts_.clear(), true; }
+  bool on_string(Text end, size_t, Error&) { return give(end, Cell::Kind::kText); }
+  bool on_int64(int64_t, Text end, Error&) { return give(end, Cell::Kind::kNumber); }
+  bool on_uint64(uint64_t, Text end, Error&) { return give(end, Cell::Kind::kNumber); }
+  bool on_bool(bool value, Error&) { return give(value ? "true" : "false", Cell::Kind::kBoolean); }
+  bool on_null(Error&) { return give("", Cell::Kind::kNull); }
+
+  // Python writes NaN for a blank.
+  bool on_double(double value, Text end, Error& error) {
+    return std::isnan(value) ? on_null(error) : give(end, Cell::Kind::kNumber);
+  }
+
+ private:
+  bool keep(Text part) {
+    parts_ += part;
+    rows_->check_size(parts_.size());
+    return true;
+  }
+
+  std::string_view whole(Text end) { return parts_.empty() ? std::string_view(end) : parts_ += end; }
+
+  bool give(Text end, Cell::Kind kind) {
+    rows_->value(whole(end), kind);
+    parts_.clear();
+    return true;
+  }
+
+  JsonRows* rows_;
+  std::string parts_;
+};
+// NOLINTEND(readability-identifier-naming, readability-named-parameter)
+
+json::parse_options lenient_options() {
+  json::parse_options options;
+  options.max_depth = kMaxNesting;
+  options.allow_comments = options.allow_trailing_commas = options.allow_infinity_and_nan = true;
+  options.allow_invalid_utf16 = true;  // half an emoji, where a text was cut
+  return options;
+}
+
+}  // namespace
+
+struct JsonParser::Library {
+  json::basic_parser<Handler> parser;
+};
+
+JsonParser::JsonParser(TextStream text, std::string list_key)
+    : text_(std::move(text)),
+      rows_(text_.source(), std::move(list_key)),
+      library_(new Library{json::basic_parser<Handler>(lenient_options(), &rows_)}) {}
+
+JsonParser::~JsonParser() = default;
+
+bool JsonParser::next(Row& row) {
+  constexpr size_t kLongestPiece = 4096;
+  auto& parser = library_->parser;
+  while (rows_.ready.empty()) {
+    // No more than a line at a time, so that each row and each fault has its line.
+    const auto text = text_.ahead().substr(0, kLongestPiece);
+    if (text.empty() && rows_.is_inside_value()) {
+      source().fail_at(rows_.line, "the JSON stops with a bracket still open; export the whole file again");
+    }
+    if (text.empty()) return false;
+    rows_.line = text_.line();
+    Error error;
+    const size_t used = parser.write_some(true, text.data(), first_line(text).size_with_end, error);
+    if (error == json::error::too_deep) {
+      source().fail_at(rows_.line, "it is nested past the limit of {} levels; flatten it", kMaxNesting);
+    }
+    if (error) {
+      source().fail_at(rows_.line,
+                       R"(it is not valid JSON at "{:.30}"; mend it there, or at the end of the line above)",
+                       valid_utf8(first_line(text.substr(used)).text));
+    }
+    text_.skip(used);
+    if (parser.done()) parser.reset();
+  }
+  row = std::move(rows_.ready.front());
+  rows_.ready.pop_front();
+  return true;
+}
+
+}  // namespace sentio::tables

@@ -1,0 +1,109 @@
+#include <array>
+
+#include "data_util/table/read/encoding.h"
+#include "data_util/table/read/formats.h"
+#include "data_util/table/read/separator.h"
+#include "data_util/table/reviews.h"
+#include "getConfig/strings.h"
+
+namespace sentio::tables {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kAdvice = "save the reviews as CSV, xlsx, JSON Lines or Parquet";
+
+void refuse_unless_text(const Source& source, const InputConfig& config) {
+  constexpr auto kCompressors = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"\x1F\x8B", "gzip"},
+      {"\xFD\x37zXZ", "xz"},
+      {"BZh91AY", "bzip2"},
+      {"\x28\xB5\x2F\xFD", "zstd"},
+      {"7z\xBC\xAF", "7-Zip"},
+      {"Rar!\x1A", "RAR"},
+  });
+  for (const auto& [magic, name] : kCompressors) {
+    if (source.head().starts_with(magic)) source.fail("it is compressed with {}; unpack it first", name);
+  }
+  if (source.head().starts_with("%PDF-")) source.fail("it is a PDF document; {}", kAdvice);
+  if (config.encoding.empty() && is_binary(source.head())) {
+    source.fail("it is a binary file of no known format; {}, or set --encoding if it is UTF-16 with no mark", kAdvice);
+  }
+}
+
+TextStream open_text(const Source& source, const InputConfig& config) {
+  if (source.is_folder()) source.fail("it is a folder; name a text file");
+  refuse_unless_text(source, config);
+  return {source, config.encoding};
+}
+
+// A review may start with a bracket too, as in "[smile] tasty".
+bool starts_json(std::string_view text) {
+  while (text.starts_with("//") || text.starts_with("```")) text = trim(text.substr(first_line(text).size_with_end));
+  if (!text.starts_with('{') && !text.starts_with('[')) return false;
+  const auto inside = trim(text.substr(1));
+  return !inside.empty() && (text[0] == '{' ? R"("})"sv : R"("{[]/)"sv).find(inside[0]) != std::string_view::npos;
+}
+
+bool starts_markup(std::string_view text) {
+  const auto start = lower_case(text.substr(0, 9));
+  return start.starts_with("<?xml") || start.starts_with("<html") || start.starts_with("<table") ||
+         start == "<!doctype";
+}
+
+bool has_fasttext_label(std::string_view text) {
+  const size_t at = text.find(kFastTextLabel);
+  return at != std::string_view::npos && !trim(text.substr(at + kFastTextLabel.size(), 1)).empty();
+}
+
+// Excel's way to name the separator: a first line such as "sep=;".
+std::optional<char> take_separator_line(TextStream& text) {
+  auto [line, size] = first_line(text.ahead());
+  if (line.starts_with('"') && line.size() == 7) line = line.substr(1, 5);
+  if (line.size() < 5 || lower_case(line.substr(0, 4)) != "sep=" || !trim(line.substr(5)).empty()) return std::nullopt;
+  text.skip(size);
+  return line[4];
+}
+
+Table open_text_table(TextStream text, const InputConfig& config) {
+  if (const auto separator = take_separator_line(text)) return open_delimited(std::move(text), *separator, config);
+  const auto start = trim(text.ahead());
+  if (starts_json(start)) return open_json(std::move(text), config);
+  if (starts_markup(start)) text.source().fail("it is XML or HTML; {}", kAdvice);
+
+  if (has_fasttext_label(first_line(start).text)) return open_fasttext(std::move(text));
+  const auto extension = lower_case(text.source().path().extension().string());
+  const auto separator = find_separator(text.ahead(), extension == ".csv" || extension == ".tsv", config);
+  if (separator) return open_delimited(std::move(text), *separator, config);
+  return has_fasttext_label(start) ? open_fasttext(std::move(text)) : open_plain_lines(std::move(text));
+}
+
+}  // namespace
+
+Table open_source(const Source& source, const InputConfig& config) {
+  if (source.is_folder()) return open_folder(source, config);
+  const auto head = source.head();
+  if (head.empty() && source.path() != "-") source.fail("the file is empty; export it again");
+  if (head.starts_with("PK\3\4")) return open_xlsx(source, config);
+  if (head.starts_with("\xD0\xCF\x11\xE0")) return open_xls(source, config);
+  if (head.starts_with("PAR1\x15")) return open_parquet(source);
+  return open_text_table(open_text(source, config), config);
+}
+
+}  // namespace sentio::tables
+
+namespace sentio {
+
+std::unique_ptr<TableReader> open_table(const Path& path, const InputConfig& config) {
+  return open_source(tables::Source(path), config);
+}
+
+std::unique_ptr<TableReader> open_lines(const Path& path, const InputConfig& config) {
+  return open_plain_lines(tables::open_text(tables::Source(path), config));
+}
+
+std::string read_text_file(const Path& path) {
+  return tables::open_text(tables::Source(path), {}).read_all();
+}
+
+}  // namespace sentio

@@ -1,0 +1,108 @@
+#include "data_util/table/read/source.h"
+
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
+#include <sys/stat.h>
+
+#include "data_util/table/limits.h"
+#include "data_util/table/temporary_file.h"
+
+namespace sentio::tables {
+namespace {
+
+constexpr size_t kChunkBytes = 64 << 10;
+
+[[noreturn]] void fail_to_read(const std::string& name) {
+  throw InputError("cannot read {}: {}", name, std::generic_category().message(errno));
+}
+
+}  // namespace
+
+Source::Source(const Path& path) : path_(path), name_(path == "-" ? "standard input" : path.string()) {
+  std::FILE* file = path == "-" ? ::fdopen(::dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe");
+  if (!file) fail_to_read(name_);
+  file_.reset(file, std::fclose);
+  struct stat status{};
+  if (::fstat(::fileno(file), &status) != 0) fail_to_read(name_);
+  is_folder_ = S_ISDIR(status.st_mode);
+  is_rereadable_ = is_folder_ || (S_ISREG(status.st_mode) && std::ftell(file) == 0);
+  if (!is_folder_) head_ = read_chunk(0);
+}
+
+std::string Source::read(size_t offset) const {
+  if (offset < head_.size()) return head_.substr(offset);
+  return file_ && head_.size() == kChunkBytes ? read_chunk(offset) : "";
+}
+
+std::string Source::read_chunk(size_t offset) const {
+  std::string bytes(kChunkBytes, '\0');
+  const ssize_t size = is_rereadable_ ? ::pread(::fileno(file_.get()), bytes.data(), bytes.size(), offset)
+                                      : static_cast<ssize_t>(std::fread(bytes.data(), 1, bytes.size(), file_.get()));
+  if (size < 0 || std::ferror(file_.get()) != 0) fail_to_read(name_);
+  bytes.resize(size);
+  return bytes;
+}
+
+void Source::make_rereadable() {
+  if (is_rereadable_) return;
+  TemporaryFile copy;
+  for (auto bytes = head_; !bytes.empty(); bytes = read(head_.size())) copy.write(bytes);
+  file_ = copy.rewind();
+  is_rereadable_ = true;
+}
+
+std::string Source::rereadable_path() {
+  make_rereadable();
+  return path_of(file_.get());
+}
+
+Source Source::quiet() const {
+  Source copy = *this;
+  copy.is_quiet_ = true;
+  return copy;
+}
+
+Source Source::preview(std::string_view bytes) const {
+  Source copy = quiet();
+  copy.file_ = nullptr;
+  copy.head_ = bytes;
+  return copy;
+}
+
+void Source::check_cell(int64_t line, size_t bytes) const {
+  if (bytes <= kMaxCellBytes) return;
+  fail_at(line, "a cell is over the limit of {} MiB; shorten or split it", kMaxCellBytes / kMebibyte);
+}
+
+void Source::check_row(int64_t line, size_t columns, size_t bytes) const {
+  if (columns > kMaxColumns) fail_at(line, "it is over the limit of {} columns; export fewer", kMaxColumns);
+  if (bytes > kMaxRowBytes) fail_at(line, "a row is over the limit of {} MiB; shorten it", kMaxRowBytes / kMebibyte);
+}
+
+void Source::check(const Row& row) const {
+  size_t bytes = 0;
+  for (const auto& cell : row.cells) {
+    check_cell(row.line, cell.text.size());
+    bytes += cell.text.size();
+  }
+  check_row(row.line, row.cells.size(), bytes);
+}
+
+void Source::log(bool is_warning, std::string_view message) const {
+  if (!is_quiet_) spdlog::log(is_warning ? spdlog::level::warn : spdlog::level::info, "{}: {}", name_, message);
+}
+
+void Tally::add(int64_t line) {
+  ++count_;
+  if (shows_more_lines() && (lines_.empty() || lines_.back() != line)) lines_.push_back(line);
+}
+
+void Tally::report(const Source& source) {
+  if (count_ == 0) return;
+  const bool has_more = !shows_more_lines() && count_ > std::ssize(lines_);
+  source.warn("{}: {}, at line{} {}{}", what_, count_, lines_.size() > 1 ? "s" : "", fmt::join(lines_, ", "),
+              has_more ? ", ..." : "");
+  *this = Tally(what_);
+}
+
+}  // namespace sentio::tables

@@ -1,0 +1,99 @@
+#include "data_util/table/values.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uniset.h>
+
+#include "getConfig/strings.h"
+
+namespace sentio::tables {
+namespace {
+
+bool is_visible_ascii(char letter) {
+  return letter > ' ' && letter <= '~';
+}
+
+}  // namespace
+
+std::string_view trim_unicode(std::string_view text) {
+  if (text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back()))) return text;
+  static const icu::UnicodeSet spaces = [] {
+    UErrorCode status = U_ZERO_ERROR;
+    return icu::UnicodeSet(uR"([\u0000-\u0020\u0085\u00A0\u2000-\u200F\u2028\u2029\u202F\u3000\uFEFF])", status);
+  }();
+  text.remove_prefix(spaces.spanUTF8(text.data(), text.size(), USET_SPAN_SIMPLE));
+  return text.substr(0, spaces.spanBackUTF8(text.data(), text.size(), USET_SPAN_SIMPLE));
+}
+
+std::string fold(std::string_view text) {
+  text = trim_unicode(text);
+  if (std::ranges::all_of(text, is_visible_ascii)) return lower_case(text);
+  std::string folded;
+  icu::StringByteSink sink(&folded);
+  UErrorCode status = U_ZERO_ERROR;
+  icu::Normalizer2::getNFKCCasefoldInstance(status)->normalizeUTF8(0, text, sink, nullptr, status);
+  return folded;
+}
+
+bool is_blank(const Cell& cell) {
+  return trim(cell.text).empty();
+}
+
+bool is_blank(const Row& row) {
+  return std::ranges::all_of(row.cells, [](const Cell& cell) { return is_blank(cell); });
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+bool fits_double(std::string_view number) {
+  if (!parse_number(number)) return false;
+  auto digits = number.substr(0, number.find_first_of("eE"));
+  digits.remove_prefix(std::min(digits.find_first_not_of("+-0."), digits.size()));
+  // Excel shows 15 digits, and a fraction that was printed from a double has up to 17 and a point.
+  return digits.size() <= (number.find('.') == std::string_view::npos ? 15 : 18);
+}
+
+bool looks_like_formula(std::string_view text) {
+  const size_t start = text.find_first_not_of("'\t\r");
+  return start < text.size() && std::string_view("=+-@").find(text[start]) != std::string_view::npos &&
+         !parse_number(text.substr(start));
+}
+
+void append_json_string(std::string& json, std::string_view text) {
+  json += '"';
+  for (const char letter : text) {
+    if (letter == '\n') {
+      json += "\\n";
+    } else if (static_cast<unsigned char>(letter) < ' ') {
+      json += fmt::format("\\u{:04x}", static_cast<int>(letter));
+    } else {
+      if (letter == '"' || letter == '\\') json += '\\';
+      json += letter;
+    }
+  }
+  json += '"';
+}
+
+void append_json_value(std::string& json, const Cell& cell) {
+  using enum Cell::Kind;
+  if (cell.kind == kNull) {
+    json += "null";
+  } else if (cell.kind == kBoolean || cell.kind == kJson || (cell.kind == kNumber && parse_number(cell.text))) {
+    json += cell.text;
+  } else {
+    append_json_string(json, cell.text);
+  }
+}
+
+}  // namespace sentio::tables

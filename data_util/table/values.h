@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "data_util/table/table.h"
+
+// What the text of a cell stands for, and how the formats spell it.
+namespace sentio::tables {
+
+// Without the spaces of any script, and invisible marks, at its ends.
+std::string_view trim_unicode(std::string_view text);
+
+// Trimmed, in lower case and in the plain forms of letters, so that "Ｔｅｘｔ " equals "text".
+std::string fold(std::string_view text);
+
+bool is_blank(const Cell& cell);
+bool is_blank(const Row& row);
+
+// The value of a text that is one finite decimal number and nothing else.
+std::optional<double> parse_number(std::string_view text);
+
+// Whether a number keeps its digits as a double. A long id does not.
+bool fits_double(std::string_view number);
+
+// Whether a spreadsheet would run this cell of a CSV file. Such a cell is written after an apostrophe, which reading
+// takes off. Apostrophes that it starts with are looked past, so that they come back too.
+bool looks_like_formula(std::string_view text);
+
+void append_json_string(std::string& json, std::string_view text);
+void append_json_value(std::string& json, const Cell& cell);
+
+}  // namespace sentio::tables

@@ -1,0 +1,141 @@
+#include <array>
+
+#include <arrow/array.h>
+#include <arrow/array/builder_binary.h>
+#include <arrow/compute/cast.h>
+#include <arrow/io/file.h>
+#include <arrow/record_batch.h>
+#include <arrow/scalar.h>
+#include <fmt/format.h>
+#include <parquet/arrow/writer.h>
+#include <parquet/exception.h>
+
+#include "data_util/files.h"
+#include "data_util/table/limits.h"
+#include "data_util/table/temporary_file.h"
+#include "data_util/table/values.h"
+#include "data_util/table/write/formats.h"
+
+namespace sentio::tables {
+namespace {
+
+using Type = std::shared_ptr<arrow::DataType>;
+
+// Finds the narrowest type that holds every value of a column exactly.
+class TypeFinder {
+ public:
+  void add(const Cell& cell) {
+    if (cell.text.empty()) return;
+    is_blank_ = false;
+    std::erase_if(candidates_, [&](const Type& type) { return !holds(type, cell); });
+  }
+
+  Type type() const { return is_blank_ || candidates_.empty() ? arrow::utf8() : candidates_[0]; }
+
+ private:
+  static bool holds(const Type& type, const Cell& cell) {
+    using enum Cell::Kind;
+    if (type->id() == arrow::Type::BOOL) return cell.kind == kBoolean;
+    if (type->id() == arrow::Type::DOUBLE) return cell.kind == kNumber && fits_double(cell.text);
+    return cell.kind == (type->id() == arrow::Type::INT64 ? kNumber : kDate) &&
+           arrow::Scalar::Parse(type, cell.text).ok() &&
+           (type->id() != arrow::Type::TIMESTAMP || has_zone(cell.text) != zone_of(type).empty());
+  }
+
+  static const std::string& zone_of(const Type& type) {
+    return static_cast<const arrow::TimestampType&>(*type).timezone();
+  }
+  static bool has_zone(std::string_view date) { return date.find_first_of("Z+-", 10) != std::string_view::npos; }
+
+  std::vector<Type> candidates_{arrow::int64(),
+                                arrow::float64(),
+                                arrow::boolean(),
+                                arrow::date32(),
+                                arrow::timestamp(arrow::TimeUnit::MICRO),
+                                arrow::timestamp(arrow::TimeUnit::MICRO, "UTC")};
+  bool is_blank_ = true;
+};
+
+// The last row can change a column's type, so the rows wait in a temporary file until commit().
+class ParquetWriter : public TableWriter {
+ public:
+  ParquetWriter(const Path& path, const ColumnNames& columns)
+      : name_(path.string()), file_(path), columns_(columns), types_(columns.size()) {}
+
+  void write(const Row& row) override {
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      const auto& cell = row.cells.at(i);
+      types_[i].add(cell);
+      const std::array size{cell.kind == Cell::Kind::kNull ? kNullSize : std::ssize(cell.text)};
+      cells_.write(bytes_of(size));
+      if (size[0] > 0) cells_.write(cell.text);
+    }
+    ++rows_left_;
+  }
+
+  void commit() override {
+    try {
+      write_file();
+    } catch (const parquet::ParquetException& error) {
+      throw std::runtime_error(fmt::format("cannot write {}: {}", name_, error.what()));
+    }
+    file_.commit();
+  }
+
+ private:
+  static constexpr int64_t kNullSize = -1;
+
+  void write_file() {
+    arrow::FieldVector fields;
+    for (size_t i = 0; i < columns_.size(); ++i) fields.push_back(arrow::field(columns_[i], types_[i].type()));
+    const auto schema = arrow::schema(fields);
+    const auto options = parquet::WriterProperties::Builder().compression(parquet::Compression::SNAPPY)->build();
+    PARQUET_ASSIGN_OR_THROW(const auto stream, arrow::io::FileOutputStream::Open(file_.temporary_path()));
+    PARQUET_ASSIGN_OR_THROW(const auto writer,
+                            parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(), stream, options));
+    for (cells_.rewind(); rows_left_ > 0;) {
+      PARQUET_THROW_NOT_OK(writer->NewBufferedRowGroup());
+      PARQUET_THROW_NOT_OK(writer->WriteRecordBatch(*read_group(schema)));
+    }
+    PARQUET_THROW_NOT_OK(writer->Close());
+    PARQUET_THROW_NOT_OK(stream->Close());
+  }
+
+  std::shared_ptr<arrow::RecordBatch> read_group(const std::shared_ptr<arrow::Schema>& schema) {
+    std::vector<arrow::StringBuilder> texts(columns_.size());
+    std::string text;
+    int64_t rows = 0;
+    for (size_t bytes = 0; rows_left_ > 0 && bytes < 16 * kMebibyte; --rows_left_, ++rows) {
+      for (size_t i = 0; i < texts.size(); ++i) {
+        int64_t size = 0;
+        cells_.read(&size, sizeof size);
+        text.resize(std::max<int64_t>(size, 0));
+        cells_.read(text.data(), text.size());
+        const bool is_null = size == kNullSize || (size == 0 && schema->field(i)->type()->id() != arrow::Type::STRING);
+        PARQUET_THROW_NOT_OK(is_null ? texts[i].AppendNull() : texts[i].Append(text));
+        bytes += sizeof size + text.size();
+      }
+    }
+    arrow::ArrayVector arrays(texts.size());
+    for (size_t i = 0; i < texts.size(); ++i) {
+      PARQUET_THROW_NOT_OK(texts[i].Finish(&arrays[i]));
+      PARQUET_ASSIGN_OR_THROW(arrays[i], arrow::compute::Cast(*arrays[i], schema->field(i)->type()));
+    }
+    return arrow::RecordBatch::Make(schema, rows, arrays);
+  }
+
+  std::string name_;
+  AtomicFile file_;
+  ColumnNames columns_;
+  std::vector<TypeFinder> types_;
+  TemporaryFile cells_;  // each as its size and its text
+  int64_t rows_left_ = 0;
+};
+
+}  // namespace
+
+Writer create_parquet(const Path& path, const ColumnNames& columns) {
+  return std::make_unique<ParquetWriter>(path, columns);
+}
+
+}  // namespace sentio::tables
