@@ -97,7 +97,8 @@ bool JsonParser::next(Row& row) {
     if (text.empty()) return false;
     rows_.line = text_.line();
     Error error;
-    const size_t used = parser.write_some(true, text.data(), first_line(text).size_with_end, error);
+    const auto piece = text.substr(0, first_line(text).size_with_end);
+    const size_t used = parser.write_some(/*more=*/true, piece.data(), piece.size(), error);
     if (error == json::error::too_deep) {
       source().fail_at(rows_.line, "it is nested past the limit of {} levels; flatten it", kMaxNesting);
     }

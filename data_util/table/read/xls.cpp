@@ -1,4 +1,8 @@
+#include <csignal>
+
 #include <freexl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "data_util/table/read/encoding.h"
 #include "data_util/table/read/workbook.h"
@@ -25,6 +29,21 @@ Cell cell_of(const FreeXL_CellValue& cell) {
     default:
       return {"", Cell::Kind::kNull};
   }
+}
+
+// FreeXL trusts the sizes in a file, and some damaged files crash it. So a child process tries first.
+bool opens_safely(const std::string& path) {
+  const pid_t child = ::fork();
+  if (child == 0) {
+    for (const int fault : {SIGSEGV, SIGBUS, SIGABRT}) std::signal(fault, [](int) { ::_exit(1); });
+    ::alarm(30);
+    const void* handle = nullptr;
+    freexl_open(path.c_str(), &handle);
+    freexl_close(handle);
+    ::_exit(0);
+  }
+  int status = 0;
+  return child < 0 || ::waitpid(child, &status, 0) < 0 || status == 0;
 }
 
 // A book has one active sheet, so only the newest of these can be read.
@@ -60,12 +79,13 @@ class XlsRows : public SheetRows {
 
 Table open_xls(const Source& source, const InputConfig& config) {
   Source file = source;
+  const auto path = file.rereadable_path();
   const void* handle = nullptr;
-  const int status = freexl_open(file.rereadable_path().c_str(), &handle);
+  const bool opened = opens_safely(path) && freexl_open(path.c_str(), &handle) == FREEXL_OK;
   const Book book(handle, freexl_close);
   unsigned protection = 0;
   unsigned count = 0;
-  if (status != FREEXL_OK || freexl_get_info(handle, FREEXL_BIFF_PASSWORD, &protection) != FREEXL_OK ||
+  if (!opened || freexl_get_info(handle, FREEXL_BIFF_PASSWORD, &protection) != FREEXL_OK ||
       protection == FREEXL_BIFF_OBFUSCATED || freexl_get_info(handle, FREEXL_BIFF_SHEET_COUNT, &count) != FREEXL_OK) {
     source.fail("this Office file is damaged, has a password, or is no workbook; save it as xlsx, with no password");
   }

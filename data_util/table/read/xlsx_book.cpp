@@ -46,21 +46,22 @@ XlsxBook::XlsxBook(Source source) : archive_(std::move(source)) {
     archive_.source().fail("it is a zip archive, but no xlsx workbook; unpack it, or save it as xlsx or CSV");
   }
   std::map<std::string, std::string, std::less<>> parts;  // by id
-  XmlPart(archive_, "xl/_rels/workbook.xml.rels", {[&](const XmlTag& tag) {
-            const std::string target(tag["Target"]);
-            const auto part = target.starts_with('/') ? target.substr(1) : "xl/" + target;
-            if (tag["Type"].ends_with("/worksheet")) parts.emplace(tag["Id"], part);
-            if (tag["Type"].ends_with("/sharedStrings") && archive_.has(part)) read_strings(part);
-            if (tag["Type"].ends_with("/styles") && archive_.has(part)) read_styles(part);
-          }})
-      .parse_all();
-  XmlPart(archive_, "xl/workbook.xml", {[&](const XmlTag& tag) {
-            if (tag.name == "workbookPr" && is_true(tag["date1904"])) counts_from_1904_ = true;
-            const auto part = parts.find(tag["id"]);
-            if (tag.name != "sheet" || part == parts.end()) return;
-            sheets_.push_back({std::string(tag["name"]), part->second, tag["state"].ends_with("idden")});
-          }})
-      .parse_all();
+  const auto follow_link = [&](const XmlTag& tag) {
+    const std::string target(tag["Target"]);
+    const auto part = target.starts_with('/') ? target.substr(1) : "xl/" + target;
+    if (tag["Type"].ends_with("/worksheet")) parts.emplace(tag["Id"], part);
+    if (tag["Type"].ends_with("/sharedStrings") && archive_.has(part)) read_strings(part);
+    if (tag["Type"].ends_with("/styles") && archive_.has(part)) read_styles(part);
+  };
+  const auto list_sheet = [&](const XmlTag& tag) {
+    if (tag.name == "workbookPr" && is_true(tag["date1904"])) counts_from_1904_ = true;
+    const auto part = parts.find(tag["id"]);
+    if (tag.name != "sheet" || part == parts.end()) return;
+    const bool is_hidden = tag["state"] == "hidden" || tag["state"] == "veryHidden";
+    sheets_.push_back({std::string(tag["name"]), part->second, is_hidden});
+  };
+  XmlPart(archive_, "xl/_rels/workbook.xml.rels", {follow_link}).parse_all();
+  XmlPart(archive_, "xl/workbook.xml", {list_sheet}).parse_all();
 }
 
 Cell XlsxBook::cell(std::string_view type, size_t style, std::string value) const {

@@ -37,15 +37,13 @@ class TypeFinder {
     using enum Cell::Kind;
     if (type->id() == arrow::Type::BOOL) return cell.kind == kBoolean;
     if (type->id() == arrow::Type::DOUBLE) return cell.kind == kNumber && fits_double(cell.text);
-    return cell.kind == (type->id() == arrow::Type::INT64 ? kNumber : kDate) &&
-           arrow::Scalar::Parse(type, cell.text).ok() &&
-           (type->id() != arrow::Type::TIMESTAMP || has_zone(cell.text) != zone_of(type).empty());
+    if (cell.kind != (type->id() == arrow::Type::INT64 ? kNumber : kDate)) return false;
+    // Parse() takes a time with a zone or without for either kind of timestamp.
+    const bool has_zone = cell.kind == kDate && cell.text.find_first_of("Z+-", 10) != std::string::npos;
+    const auto* timestamp = dynamic_cast<const arrow::TimestampType*>(type.get());
+    return has_zone == (timestamp != nullptr && !timestamp->timezone().empty()) &&
+           arrow::Scalar::Parse(type, cell.text).ok();
   }
-
-  static const std::string& zone_of(const Type& type) {
-    return static_cast<const arrow::TimestampType&>(*type).timezone();
-  }
-  static bool has_zone(std::string_view date) { return date.find_first_of("Z+-", 10) != std::string_view::npos; }
 
   std::vector<Type> candidates_{arrow::int64(),
                                 arrow::float64(),

@@ -9,7 +9,8 @@ namespace sentio::tables::xlsx {
 
 constexpr const char* kSheetPart = "xl/worksheets/sheet1.xml";
 
-// The header stays in view. It takes the address of the last cell.
+// It takes the address of the last cell and a closing quote, padded so that the size never changes. The pane keeps
+// the header in view.
 constexpr std::string_view kSheetStart = R"(<?xml version="1.0" encoding="UTF-8" standalone="yes"?>
 <worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><dimension ref="A1:{:11}/>
 <sheetViews><sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>

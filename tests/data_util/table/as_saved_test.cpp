@@ -1,8 +1,11 @@
 #include <map>
+#include <random>
 #include <regex>
 
+#include <catch2/generators/catch_generators.hpp>
 #include <nlohmann/json.hpp>
 
+#include "data_util/files.h"
 #include "getConfig/strings.h"
 #include "tables.h"
 
@@ -32,6 +35,19 @@ TEST_CASE("real files give their rows and labels with no flags") {
     CHECK(nlohmann::json(labels) == nlohmann::json::parse(fields[7]));
   }
 }
+
+#ifdef SENTIO_RICH_FORMATS
+TEST_CASE("a damaged xls file is read or refused, and never crashes") {
+  const Log log;
+  const MappedFile file(shared_file("as_saved/usual_eval.xlsx"));
+  std::mt19937 random(GENERATE(1, 2));
+  for (int i = 0; i < 20; ++i) {
+    std::string bytes(file.bytes());
+    for (int j = 0; j < 8; ++j) bytes[2048 + random() % 6000] = static_cast<char>(random());
+    CHECK_NOTHROW(refusal("a.xls", bytes));
+  }
+}
+#endif
 
 TEST_CASE("csv-spectrum parses to its JSON") {
   const auto folder = shared_file("as_saved/csv-spectrum");
