@@ -69,6 +69,13 @@ void rename_durably(const fs::path& from, const fs::path& to) {
   ::close(folder);
 }
 
+void refuse_to_replace(const fs::path& input, const fs::path& output, std::string_view key) {
+  std::error_code absent;
+  if (fs::equivalent(input == "-" ? "/dev/stdin" : input, output, absent)) {
+    throw InputError("{} is the input, which is never replaced; give {} another name", output.string(), key);
+  }
+}
+
 MappedFile::MappedFile(const fs::path& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   struct stat status{};

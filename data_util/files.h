@@ -33,6 +33,9 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 // Renames a file or folder so that the change survives a power cut.
 void rename_durably(const std::filesystem::path& from, const std::filesystem::path& to);
 
+// Throws InputError if writing `output`, which the user set with `key`, would destroy `input`.
+void refuse_to_replace(const std::filesystem::path& input, const std::filesystem::path& output, std::string_view key);
+
 // The bytes of a file, mapped read-only. Throws InputError if it cannot be opened.
 class MappedFile {
  public:

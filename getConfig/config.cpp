@@ -53,15 +53,12 @@ class ValueParser {
 
   void parse(Paths& value) const {
     value.clear();
-    if (setting_.value.empty()) return;
-    // A comma may belong to a file's name.
-    std::error_code ignored;
-    if (std::filesystem::exists(resolve(setting_.value), ignored)) {
-      value.push_back(resolve(setting_.value));
-      return;
-    }
-    for (const auto name : split(setting_.value, ',')) {
-      if (!name.empty()) value.push_back(resolve(name));
+    for (const auto line : split(setting_.value, '\n')) {
+      std::error_code absent;
+      const bool is_one_name = std::filesystem::exists(resolve(line), absent);  // which may hold a comma
+      for (const auto name : split(line, is_one_name ? '\n' : ',')) {
+        if (!name.empty()) value.push_back(resolve(name));
+      }
     }
   }
 
@@ -118,11 +115,7 @@ void fill_in_paths(Config& config, const Path& job) {
     if (named_after.empty()) return;
     config.model_dir = job.parent_path() / "model_data" / std::filesystem::weakly_canonical(named_after).stem();
   }
-  if (config.working_directory.empty()) {
-    const bool has_name = config.model_dir.filename() != "." && config.model_dir.filename() != "..";
-    config.working_directory = has_name ? config.model_dir : std::filesystem::weakly_canonical(config.model_dir);
-    config.working_directory += ".work";
-  }
+  if (config.working_directory.empty()) config.working_directory = working_directory_for(config.model_dir);
   if (config.vocabulary_file.empty()) config.vocabulary_file = config.working_directory / "vocabulary.txt";
   if (config.npz_data.empty()) config.npz_data = config.working_directory / "prepared.npz";
 }
@@ -150,6 +143,13 @@ Config make_config(const std::vector<Setting>& settings, const Path& job) {
   fill_in_paths(config, job);
   check_together(config);
   return config;
+}
+
+Path working_directory_for(const Path& model_dir) {
+  const auto name = model_dir.filename();
+  if (!name.empty() && name != "." && name != "..") return Path(model_dir) += ".work";
+  const Path whole = (std::filesystem::absolute(model_dir) / "").lexically_normal();
+  return whole.parent_path() += ".work";
 }
 
 std::map<std::string, std::string> values_affecting(const Config& config, Affects what) {

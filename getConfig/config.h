@@ -44,7 +44,10 @@ struct ModelConfig {
   int diff = 0;
   int sentence_size = 0;
   std::string long_text;
+  std::string pooling;
+  int ngrams = 0;
   double dropout_rate = 0;
+  double token_dropout = 0;
 };
 
 // What is empty follows from the size of the data.
@@ -103,5 +106,8 @@ struct Setting {
 // Applies the settings over the preset's defaults; of two with one key, the later wins. `job` is the ini file, if
 // there is one. Throws InputError.
 Config make_config(const std::vector<Setting>& settings, const Path& job = {});
+
+// The default place, beside a model's folder, for the files that reveal reviews.
+Path working_directory_for(const Path& model_dir);
 
 }  // namespace sentio

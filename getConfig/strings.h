@@ -11,6 +11,9 @@ namespace sentio {
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 
+// The text with a space for each control character, so that it cannot break a line or steer a terminal.
+std::string printable(std::string_view text);
+
 // The trimmed parts of `text`, empty ones too.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

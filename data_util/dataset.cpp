@@ -1,0 +1,53 @@
+#include "data_util/dataset.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "data_util/hash.h"
+#include "data_util/random.h"
+#include "getConfig/input_error.h"
+
+namespace sentio {
+namespace {
+
+Examples read_split(const NpzReader& file, std::string_view name) {
+  const std::string prefix = std::string(name) + "_";
+  const auto ids = file.array<int32_t>(prefix + "ids");
+  const auto offsets = file.array<int64_t>(prefix + "offsets");
+  const auto labels = file.array<int32_t>(prefix + "labels");
+  const auto hashes = file.array<uint64_t>(prefix + "hashes");
+  const auto rows = file.array<int64_t>(prefix + "rows");
+  if (offsets.size() != labels.size() + 1 || hashes.size() != labels.size() || rows.size() != labels.size() ||
+      offsets.front() != 0 || offsets.back() != std::ssize(ids) || !std::ranges::is_sorted(offsets)) {
+    throw InputError("the arrays of the {} split do not fit together", name);
+  }
+  Examples examples;
+  examples.reserve(labels.size());
+  for (size_t i = 0; i < labels.size(); ++i) {
+    examples.push_back({ids.subspan(offsets[i], offsets[i + 1] - offsets[i]), labels[i], hashes[i], rows[i]});
+  }
+  return examples;
+}
+
+}  // namespace
+
+Dataset::Dataset(const Path& npz)
+    : file_(npz),
+      fingerprint(file_.text("fingerprint")),
+      labels(nlohmann::json::parse(file_.text("labels")).get<std::vector<std::string>>()),
+      vocabulary(file_.text("vocabulary")),
+      train(read_split(file_, kSplitNames[0])),
+      valid(read_split(file_, kSplitNames[1])),
+      test(read_split(file_, kSplitNames[2])) {}
+
+std::string Dataset::content_hash() const {
+  uint64_t hash = mix(hash_bytes(vocabulary), hash_bytes(file_.text("labels")));
+  for (const auto* split : {&train, &valid, &test}) {
+    hash = mix(hash, split->size());
+    for (const auto& example : *split) hash = mix(hash, example.label, hash_bytes(bytes_of(example.tokens)));
+  }
+  return fmt::format("{:016x}", hash);
+}
+
+}  // namespace sentio

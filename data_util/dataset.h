@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "data_util/labelled_rows.h"
+#include "data_util/labels.h"
+#include "data_util/npz.h"
+#include "data_util/tokenizer.h"
+
+namespace sentio {
+
+struct Example {
+  Tokens tokens;
+  int32_t label = 0;
+  uint64_t text_hash = 0;
+  int64_t row = 0;  // its LabelledRow::number
+};
+using Examples = std::vector<Example>;
+
+// The names of the splits in an npz. Train teaches, valid picks the epoch and the calibration, test is only scored.
+inline constexpr std::array<std::string_view, 3> kSplitNames{"train", "valid", "test"};
+
+// A job's data as token numbers, mapped from its npz.
+class Dataset {
+ public:
+  // Throws InputError if the file is not a whole npz of ours.
+  explicit Dataset(const Path& npz);
+
+  // Of the tokens, labels and splits, however the files that they came from were saved.
+  std::string content_hash() const;
+
+ private:
+  NpzReader file_;
+
+ public:
+  std::string fingerprint;  // of the files and settings that it came from
+  Labels labels;
+  std::string_view vocabulary;  // a word on each line
+  Examples train;
+  Examples valid;  // empty if there are very few rows
+  Examples test;   // empty if cross-validation gives the score
+};
+
+}  // namespace sentio

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "getConfig/config.h"
+
+namespace sentio {
+
+// A file of labelled reviews: a table, or one review on each line if `label` is set.
+struct Source {
+  Path path;
+  std::string label = {};
+};
+
+struct LabelledRow {
+  const Path& file;
+  int64_t line;
+  int64_t number;  // counts the rows of all the sources that have a label, from 0
+  std::string_view text;
+  std::string_view label;
+};
+
+// Passes each row that has a label to `use`, which returns false if it finds no text there. Logs how many rows of
+// each file were used, unlabelled and empty.
+void read_labelled_rows(const std::vector<Source>& sources, const InputConfig& config,
+                        const std::function<bool(const LabelledRow&)>& use);
+
+// What a report needs to show a review.
+struct Quote {
+  std::string file;
+  int64_t line = 0;
+  std::string text;
+};
+
+// Reads the rows with these numbers again, and logs nothing.
+std::vector<Quote> quote_rows(const std::vector<Source>& sources, const InputConfig& config,
+                              const std::vector<int64_t>& numbers);
+
+}  // namespace sentio

@@ -1,0 +1,69 @@
+#include "data_util/labels.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include <fmt/ranges.h>
+
+#include "data_util/table/reviews.h"
+#include "getConfig/input_error.h"
+
+namespace sentio {
+
+int32_t LabelCollector::add(const LabelledRow& row) {
+  const int32_t spelling = spellings_.add(row.label);
+  if (spelling == std::ssize(spelling_counts_)) {
+    spelling_counts_.push_back(0);
+    label_of_spelling_.push_back(keys_.add(label_key(row.label)));
+    if (keys_.size() > kMostLabels) {
+      throw InputError("{}, line {}: more than {} different labels; name the right column with --label-column",
+                       row.file.string(), row.line, kMostLabels);
+    }
+  }
+  ++spelling_counts_[spelling];
+  return label_of_spelling_[spelling];
+}
+
+std::vector<std::string> LabelCollector::names() const {
+  std::vector<std::pair<int64_t, std::string>> best(keys_.size());
+  for (int32_t spelling = 0; spelling < spellings_.size(); ++spelling) {
+    auto& leader = best[label_of_spelling_[spelling]];
+    leader = std::max(leader, {spelling_counts_[spelling], spellings_.num2word(spelling)});
+  }
+  std::vector<std::string> names;
+  names.reserve(best.size());
+  for (const auto& [count, name] : best) names.push_back(name);
+  return names;
+}
+
+Labels::Labels(std::vector<std::string> names) : names_(std::move(names)) {
+  for (const auto& name : names_) {
+    if (keys_.word2num(label_key(name)) != Vocabulary::kAbsent) throw InputError("the label {} is listed twice", name);
+    keys_.add(label_key(name));
+  }
+}
+
+Labels Labels::sorted(std::vector<std::string> names) {
+  std::ranges::sort(names, {}, [](const std::string& name) {
+    const auto key = label_key(name);
+    double value = HUGE_VAL;
+    std::from_chars(key.data(), key.data() + key.size(), value);
+    return std::tuple(key != "pos", std::isnan(value) ? HUGE_VAL : value, key);
+  });
+  return Labels(std::move(names));
+}
+
+int32_t Labels::find(std::string_view label) const {
+  return keys_.word2num(label_key(label));
+}
+
+int32_t Labels::number_of(const LabelledRow& row) const {
+  const int32_t number = find(row.label);
+  if (number >= 0) return number;
+  throw InputError(R"({}, line {}: the model never saw the label "{}"; its labels are {}. Correct the row, or rename )"
+                   "the label with --label-map",
+                   row.file.string(), row.line, row.label, fmt::join(names_, ", "));
+}
+
+}  // namespace sentio

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "data_util/labelled_rows.h"
+#include "data_util/vocabulary.h"
+
+namespace sentio {
+
+// Collects the labels of training data, with the spellings of each joined.
+class LabelCollector {
+ public:
+  static constexpr int kMostLabels = 1000;
+
+  // The label's number in order of appearance.
+  int32_t add(const LabelledRow& row);
+
+  // Each label under its most frequent spelling, by the numbers that add() gave.
+  std::vector<std::string> names() const;
+
+ private:
+  Vocabulary spellings_;
+  std::vector<int64_t> spelling_counts_;
+  std::vector<int32_t> label_of_spelling_;
+  Vocabulary keys_;
+};
+
+// A model's labels.
+class Labels {
+ public:
+  explicit Labels(std::vector<std::string> names);
+
+  // In a fixed order, whatever that of the rows: numbers by value, words by letter, and the tutorial's pos first.
+  static Labels sorted(std::vector<std::string> names);
+
+  // Takes any spelling; -1 if it is none of these.
+  int32_t find(std::string_view label) const;
+
+  // As find(), but throws InputError.
+  int32_t number_of(const LabelledRow& row) const;
+
+  const std::vector<std::string>& names() const { return names_; }
+  int32_t size() const { return static_cast<int32_t>(names_.size()); }
+
+ private:
+  std::vector<std::string> names_;
+  Vocabulary keys_;
+};
+
+}  // namespace sentio

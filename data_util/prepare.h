@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "data_util/dataset.h"
+#include "getConfig/config.h"
+
+namespace sentio {
+
+// Writes the job's vocabulary and npz, unless those on disk came from the same data and settings.
+std::unique_ptr<Dataset> prepare(const Config& config);
+
+// Throws InputError if the job has no training data, lacks a file, or would write over one.
+void check_sources(const Config& config);
+
+// Whether the job learns from the reviews in train_data/ and nothing else.
+bool is_bundled_sample(const DataConfig& config);
+
+// The job's files, in the order that Example::row counts them.
+std::vector<Source> sources_of(const DataConfig& config);
+
+// How many folds of cross-validation give the score of a job with this many labelled rows; 0 if a test split does.
+int folds_for(const TrainingConfig& config, int64_t rows);
+
+}  // namespace sentio

@@ -1,0 +1,36 @@
+#include "data_util/split.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "data_util/random.h"
+
+namespace sentio {
+
+std::vector<uint8_t> stratified_split(const std::vector<SplitRow>& rows, const std::vector<double>& shares,
+                                      uint64_t seed) {
+  std::vector<std::tuple<uint64_t, int32_t, uint32_t>> order;  // shuffled key, label, row
+  order.reserve(rows.size());
+  for (const auto& row : rows) order.emplace_back(mix(seed, row.text_key), row.label, order.size());
+  std::ranges::sort(order);
+
+  std::vector<uint8_t> parts(rows.size());
+  std::map<int32_t, std::vector<double>> counts_by_label;
+  for (auto first = order.begin(); first != order.end();) {
+    const auto [key, label, row] = *first;
+    const auto last = std::find_if(first, order.end(), [&](const auto& other) { return std::get<0>(other) != key; });
+    const auto size = static_cast<double>(last - first);
+    auto& counts = counts_by_label.try_emplace(label, shares.size()).first->second;
+    // The part that would be least full with these rows in it.
+    size_t part = 0;
+    for (size_t other = 1; other < shares.size(); ++other) {
+      if ((counts[other] + size) * shares[part] < (counts[part] + size) * shares[other]) part = other;
+    }
+    counts[part] += size;
+    for (; first != last; ++first) parts[std::get<2>(*first)] = part;
+  }
+  return parts;
+}
+
+}  // namespace sentio

@@ -1,0 +1,144 @@
+#include "data_util/words.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <stdexcept>
+
+#include <unicode/brkiter.h>
+#include <unicode/edits.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+namespace sentio {
+namespace {
+
+enum class Kind : uint8_t { kSpace, kJoining, kAlone };
+
+Kind look_up_kind(UChar32 letter) {
+  if (letter < 0 || u_isUWhiteSpace(letter) != 0 || u_charType(letter) == U_CONTROL_CHAR) return Kind::kSpace;
+  if ((U_GET_GC_MASK(letter) & (U_GC_L_MASK | U_GC_N_MASK | U_GC_M_MASK)) == 0) return Kind::kAlone;
+  // The scripts that put no space between words are those in which a line may break anywhere.
+  const int breaking = u_getIntPropertyValue(letter, UCHAR_LINE_BREAK);
+  const bool unspaced = breaking == U_LB_IDEOGRAPHIC || breaking == U_LB_CONDITIONAL_JAPANESE_STARTER ||
+                        breaking == U_LB_COMPLEX_CONTEXT;
+  return unspaced ? Kind::kAlone : Kind::kJoining;
+}
+
+// Reads the code point at `at`, and moves past it.
+Kind next_kind(std::string_view text, size_t& at) {
+  static const auto ascii = [] {
+    std::array<Kind, 128> kinds{};
+    for (UChar32 letter = 0; letter < 128; ++letter) kinds[letter] = look_up_kind(letter);
+    return kinds;
+  }();
+  UChar32 letter = 0;
+  U8_NEXT(text, at, text.size(), letter);
+  if (letter >= 0 && letter < 128) return ascii[letter];
+  return letter >= 0x4E00 && letter <= 0x9FFF ? Kind::kAlone : look_up_kind(letter);
+}
+
+// Scraped reviews are full of HTML line breaks.
+size_t length_of_line_break(std::string_view rest) {
+  for (const std::string_view tag : {"<br />", "<br/>", "<br>"}) {
+    if (rest.starts_with(tag)) return tag.size();
+  }
+  return 0;
+}
+
+// The end of the word that goes on at `at`. An apostrophe between letters is a part of it.
+size_t end_of_word(std::string_view text, size_t at) {
+  while (at < text.size()) {
+    size_t next = at;
+    if (text[next] == '\'' && next + 1 < text.size()) ++next;
+    if (next_kind(text, next) != Kind::kJoining) break;
+    at = next;
+  }
+  return at;
+}
+
+void check(UErrorCode status) {
+  if (U_FAILURE(status) != 0) throw std::runtime_error(std::string("cannot normalise text: ") + u_errorName(status));
+}
+
+void normalise(std::string_view text, std::string& normal, icu::Edits* edits) {
+  UErrorCode status = U_ZERO_ERROR;
+  const auto* normalizer = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  check(status);
+  normal.clear();
+  icu::StringByteSink<std::string> sink(&normal);
+  normalizer->normalizeUTF8(0, {text.data(), static_cast<int32_t>(text.size())}, sink, edits, status);
+  check(status);
+}
+
+// Phones type ’ for '. Returns the text, or `plain` with the change made.
+std::string_view with_plain_apostrophes(std::string_view text, std::string& plain) {
+  constexpr std::string_view kCurly = "’";
+  size_t at = text.find(kCurly);
+  if (at == std::string_view::npos) return text;
+  plain = text;
+  // A soft hyphen, which normalising removes, keeps the offsets as they were.
+  for (; at != std::string::npos; at = plain.find(kCurly, at)) plain.replace(at, kCurly.size(), "'\u00AD");
+  return plain;
+}
+
+}  // namespace
+
+const std::vector<std::string_view>& WordSplitter::split(std::string_view text, std::vector<Span>* places) {
+  icu::Edits edits;
+  std::string plain;
+  normalise(with_plain_apostrophes(text, plain), normal_, places ? &edits : nullptr);
+  const std::string_view normal = normal_;
+  words_.clear();
+  for (size_t at = 0; at < normal.size();) {
+    const size_t begin = at;
+    if (normal[at] == '<') at += length_of_line_break(normal.substr(at));
+    if (at > begin) continue;
+    const Kind kind = next_kind(normal, at);
+    if (kind == Kind::kJoining) at = end_of_word(normal, at);
+    if (kind != Kind::kSpace) words_.push_back(normal.substr(begin, at - begin));
+  }
+  if (places) {
+    places->clear();
+    UErrorCode status = U_ZERO_ERROR;
+    auto changes = edits.getFineIterator();
+    const auto source_of = [&](const char* byte, bool is_last) {
+      const auto index = static_cast<int32_t>(byte - normal.data());
+      changes.findDestinationIndex(index, status);
+      if (changes.hasChange() != 0) return changes.sourceIndex() + (is_last ? changes.oldLength() : 0);
+      return changes.sourceIndex() + index - changes.destinationIndex() + (is_last ? 1 : 0);
+    };
+    for (const auto word : words_) {
+      Span place{source_of(&word.front(), false), source_of(&word.back(), true)};
+      while (place.end < std::ssize(text) && U8_IS_TRAIL(text[place.end])) ++place.end;  // the rest of a ’
+      places->push_back(place);
+    }
+    check(status);
+  }
+  return words_;
+}
+
+std::vector<int32_t> word_breaks(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  thread_local const std::unique_ptr<icu::BreakIterator> finder(
+      icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
+  const icu::LocalUTextPointer bytes(utext_openUTF8(nullptr, text.data(), std::ssize(text), &status));
+  check(status);
+  finder->setText(bytes.getAlias(), status);
+  std::vector<int32_t> breaks;
+  for (int32_t at = finder->first(); at != icu::BreakIterator::DONE; at = finder->next()) breaks.push_back(at);
+  return breaks;
+}
+
+bool is_utf8(std::string_view text) {
+  UChar32 letter = 0;
+  for (size_t at = 0; at < text.size() && letter >= 0;) U8_NEXT(text, at, text.size(), letter);
+  return letter >= 0;
+}
+
+int64_t count_code_points(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return !U8_IS_TRAIL(byte); });
+}
+
+}  // namespace sentio

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sentio {
+
+// Bytes [begin, end) of a text.
+struct Span {
+  int32_t begin = 0;
+  int32_t end = 0;
+};
+
+// Normalises a UTF-8 text (NFKC, case folded, invisible characters removed) and splits it. Letters and digits join
+// into words; each Chinese character, kana, Thai letter, punctuation mark and emoji stands alone.
+class WordSplitter {
+ public:
+  // The words are valid until the next call. `places` receives where each stands in the original text.
+  const std::vector<std::string_view>& split(std::string_view text, std::vector<Span>* places = nullptr);
+
+ private:
+  std::string normal_;
+  std::vector<std::string_view> words_;
+};
+
+// The byte offsets at which words begin and end for a reader, by ICU's rules and its dictionary of Chinese.
+std::vector<int32_t> word_breaks(std::string_view text);
+
+bool is_utf8(std::string_view text);
+int64_t count_code_points(std::string_view text);
+
+}  // namespace sentio
