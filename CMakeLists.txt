@@ -19,6 +19,9 @@ include(cmake/module.cmake)
 # Each module can include those before it, and no other.
 add_subdirectory(getConfig)
 add_subdirectory(data_util)
+add_subdirectory(textClassifierModel)
+add_subdirectory(execute)
+add_subdirectory(app)
 
 if(SENTIO_TESTS)
   enable_testing()

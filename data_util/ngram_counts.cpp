@@ -42,12 +42,6 @@ std::vector<uint64_t> repeated_runs(const Examples& train, const Windowing& wind
   return keys;
 }
 
-template <typename Value>
-std::vector<Value> copy_of(const NpzReader& file, const std::string& name) {
-  const auto values = file.array<Value>(name);
-  return {values.begin(), values.end()};
-}
-
 }  // namespace
 
 NgramCounts::NgramCounts(const Examples& train, const Windowing& windowing, int longest, int labels)
@@ -60,11 +54,12 @@ NgramCounts::NgramCounts(const Examples& train, const Windowing& windowing, int 
 
 NgramCounts::NgramCounts(const Path& npz, int longest, int labels) : longest_(longest), labels_(labels) {
   const NpzReader file(npz);
-  keys_ = copy_of<uint64_t>(file, "keys");
-  counts_ = copy_of<int32_t>(file, "counts");
-  totals_ = copy_of<int64_t>(file, "totals");
+  keys_ = file.copy<uint64_t>("keys");
+  counts_ = file.copy<int32_t>("counts");
+  totals_ = file.copy<int64_t>("totals");
   const auto texts = file.array<int64_t>("texts");
-  if (texts.size() != 1 || counts_.size() != keys_.size() * labels || std::ssize(totals_) != int64_t{longest} * labels) {
+  if (texts.size() != 1 || counts_.size() != keys_.size() * labels ||
+      std::ssize(totals_) != int64_t{longest} * labels) {
     throw InputError("{} belongs to another model", npz.string());
   }
   texts_ = texts[0];

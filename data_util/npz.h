@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "data_util/files.h"
 
@@ -63,6 +64,12 @@ class NpzReader {
   std::span<const Value> array(const std::string& name) const {
     const auto bytes = text(name);
     return {reinterpret_cast<const Value*>(bytes.data()), bytes.size() / sizeof(Value)};
+  }
+
+  template <typename Value>
+  std::vector<Value> copy(const std::string& name) const {
+    const auto values = array<Value>(name);
+    return {values.begin(), values.end()};
   }
 
  private:

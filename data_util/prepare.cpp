@@ -23,7 +23,7 @@ enum Split : uint8_t { kTrainSplit, kValidSplit, kTestSplit };
 constexpr int kRecipeVersion = 1;
 
 // hash_path of each file in train_data/. A test keeps them true.
-constexpr std::array<uint64_t, 2> kSampleHashes{0, 0};
+constexpr std::array<uint64_t, 2> kSampleHashes{0xC16D9C252C7302FD, 0xB162EF4BC8B014B7};
 
 std::array<std::vector<Source>, 3> sources_by_split(const DataConfig& config) {
   const auto list = [](const Paths& tables, const Path& positive, const Path& negative) {
@@ -226,9 +226,8 @@ void check_sources(const Config& config) {
 
 bool is_bundled_sample(const DataConfig& config) {
   const auto sources = sources_by_split(config)[kTrainSplit];
-  return std::ranges::all_of(sources, [](const Source& source) {
-    return std::ranges::count(kSampleHashes, hash_path(source.path)) > 0;
-  });
+  return std::ranges::all_of(
+      sources, [](const Source& source) { return std::ranges::count(kSampleHashes, hash_path(source.path)) > 0; });
 }
 
 std::unique_ptr<Dataset> prepare(const Config& config) {

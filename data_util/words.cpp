@@ -21,8 +21,8 @@ Kind look_up_kind(UChar32 letter) {
   if ((U_GET_GC_MASK(letter) & (U_GC_L_MASK | U_GC_N_MASK | U_GC_M_MASK)) == 0) return Kind::kAlone;
   // The scripts that put no space between words are those in which a line may break anywhere.
   const int breaking = u_getIntPropertyValue(letter, UCHAR_LINE_BREAK);
-  const bool unspaced = breaking == U_LB_IDEOGRAPHIC || breaking == U_LB_CONDITIONAL_JAPANESE_STARTER ||
-                        breaking == U_LB_COMPLEX_CONTEXT;
+  const bool unspaced =
+      breaking == U_LB_IDEOGRAPHIC || breaking == U_LB_CONDITIONAL_JAPANESE_STARTER || breaking == U_LB_COMPLEX_CONTEXT;
   return unspaced ? Kind::kAlone : Kind::kJoining;
 }
 

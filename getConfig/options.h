@@ -20,9 +20,9 @@ enum class Affects : uint8_t { kNothing, kPreparedData, kWeights };
 
 struct Option {
   // An option with no field is accepted and ignored.
-  using Field = std::variant<std::monostate, bool Config::*, int Config::*, double Config::*, std::string Config::*,
-                             std::optional<int> Config::*, std::optional<double> Config::*, Path Config::*,
-                             Paths Config::*>;
+  using Field =
+      std::variant<std::monostate, bool Config::*, int Config::*, double Config::*, std::string Config::*,
+                   std::optional<int> Config::*, std::optional<double> Config::*, Path Config::*, Paths Config::*>;
   struct Range {
     double least = 0;
     double most = 0;

@@ -5,9 +5,8 @@ function(table_sources)
   target_sources(data_util PRIVATE ${ARGN})
 endfunction()
 
-find_package(ICU REQUIRED uc)
 find_library(UCHARDET_LIBRARY uchardet REQUIRED)
-target_link_libraries(data_util PRIVATE ICU::uc ${UCHARDET_LIBRARY})
+target_link_libraries(data_util PRIVATE ${UCHARDET_LIBRARY})
 table_sources(
   column_choice.cpp column_names.cpp column_profile.cpp label_spelling.cpp reviews.cpp values.cpp
   read/delimited.cpp read/encoding.cpp read/folder.cpp read/grid.cpp read/header.cpp read/json.cpp
@@ -20,7 +19,6 @@ if(SENTIO_RICH_FORMATS)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(excel REQUIRED IMPORTED_TARGET expat freexl libzip)
   target_link_libraries(data_util PRIVATE Parquet::parquet_shared PkgConfig::excel)
-  target_compile_definitions(data_util INTERFACE SENTIO_RICH_FORMATS)
   table_sources(
     excel_values.cpp read/parquet.cpp read/workbook.cpp read/xls.cpp read/xlsx.cpp read/xlsx_book.cpp
     read/zipped_xml.cpp write/parquet.cpp write/xlsx.cpp)

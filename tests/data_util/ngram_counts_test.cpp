@@ -1,5 +1,6 @@
 #include "data_util/ngram_counts.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 

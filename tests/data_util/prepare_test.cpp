@@ -1,5 +1,6 @@
 #include "data_util/prepare.h"
 
+#include <algorithm>
 #include <set>
 
 #include <catch2/generators/catch_generators.hpp>
@@ -101,7 +102,9 @@ TEST_CASE("data that cannot be trained on is refused with the cause") {
       {"text,label\nfine,good\nnice,Good\n", {}, "needs at least two different labels"},
       {"text,label\nfine,\nnice,\n", {}, "2 unlabelled"},
       {"", {}, "empty"},
-      {"text,label\nfine,good\npoor,bad\n", {{"valid_data", "other.csv"}}, R"(line 2: the model never saw the label "so")"},
+      {"text,label\nfine,good\npoor,bad\n",
+       {{"valid_data", "other.csv"}},
+       R"(line 2: the model never saw the label "so")"},
       {"text,label\nfine,good\npoor,bad\n", {{"valid_data", "absent.csv"}}, "absent.csv: no such file"},
       {"text,label\nfine,good\npoor,bad\n", {{"vocabulary_file", "reviews.csv"}}, "never replaced"},
   }));
@@ -113,7 +116,8 @@ TEST_CASE("data that cannot be trained on is refused with the cause") {
 
 TEST_CASE("the bundled sample is known by its content") {
   DataConfig config;
-  config.train_data = {test::project_file("train_data/reviews_zh.csv"), test::project_file("train_data/reviews_en.csv")};
+  config.train_data = {test::project_file("train_data/reviews_zh.csv"),
+                       test::project_file("train_data/reviews_en.csv")};
   CAPTURE(hash_path(config.train_data[0]), hash_path(config.train_data[1]));
   CHECK(is_bundled_sample(config));
   const test::Scratch scratch;

@@ -1,5 +1,7 @@
 #include "data_util/tokenizer.h"
 
+#include <algorithm>
+
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <fmt/ranges.h>
@@ -43,7 +45,8 @@ TEST_CASE("a word's place is in the original text") {
 }
 
 TEST_CASE("places lie in order inside any text") {
-  const std::vector<std::string> pieces{"a", "Z", " ", "'", "’", "好", "ﬁ", "㍿", "\u0301", "\u200D", "👍", "<br>", "½", "İ"};
+  const std::vector<std::string> pieces{"a",  "Z",      " ",      "'",  "’",    "好", "ﬁ",
+                                        "㍿", "\u0301", "\u200D", "👍", "<br>", "½",  "İ"};
   for (uint64_t seed = 0; seed < 500; ++seed) {
     std::string text;
     for (uint64_t i = 0; i < seed % 13; ++i) text += pieces[mix(seed, i) % pieces.size()];

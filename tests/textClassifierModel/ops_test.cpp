@@ -1,0 +1,107 @@
+// Each fused op against its reference: on every instruction set that this machine has, at ragged sizes.
+#include <catch2/generators/catch_generators.hpp>
+#include <hwy/targets.h>
+#include <torch/utils.h>
+
+#include "comparison.h"
+#include "textClassifierModel/ops/reference.h"
+#include "textClassifierModel/threads.h"
+
+namespace sentio {
+namespace {
+
+using test::offsets_of;
+using test::Tensors;
+namespace reference = ops::reference;
+
+// Starts off any alignment, and ends where its allocation does, so that the address sanitizer sees an overrun.
+Tensor input(at::IntArrayRef sizes) {
+  return torch::randn({c10::multiply_integers(sizes) + 1}).slice(0, 1).view(sizes).requires_grad_();
+}
+
+void check_op(const Tensors& inputs, const std::function<Tensor()>& fused, const std::function<Tensor()>& plain) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const int threads : {1, 3}) {
+      CAPTURE(hwy::TargetName(target), threads);
+      use_threads(threads);
+      test::check_same_function(fused(), inputs, plain(), inputs);
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST_CASE("linear and feed-forward match their references") {
+  torch::manual_seed(1);
+  const auto [rows, in, out] = GENERATE(table<int64_t, int64_t, int64_t>(
+      {{1, 1, 1}, {3, 7, 2}, {15, 80, 240}, {301, 33, 49}, {23, 515, 17}, {9, 20, 1024}, {270, 300, 290}}));
+  CAPTURE(rows, in, out);
+  const auto x = input({rows, in});
+  const ops::Affine up{input({out, in}), input({out})};
+  const ops::Affine down{input({in, out}), input({in})};
+  check_op({x, up.weight, up.bias}, [&] { return ops::linear(x, up); }, [&] { return reference::linear(x, up); });
+
+  // Whole numbers and a half: no sum is so near 0 that rounding could flip its ReLU.
+  for (const auto& whole : {x, up.weight, up.bias}) whole.detach().round_();
+  up.bias.detach().add_(0.5);
+  check_op(
+      {x, up.weight, up.bias, down.weight, down.bias}, [&] { return ops::feed_forward(x, up, down); },
+      [&] { return reference::feed_forward(x, up, down); });
+}
+
+TEST_CASE("attention matches its reference") {
+  torch::manual_seed(2);
+  const auto [heads, width] = GENERATE(table<int64_t, int64_t>({{1, 1}, {8, 10}, {3, 7}, {2, 64}, {1, 53}}));
+  const bool causal = GENERATE(false, true);
+  const bool cross = GENERATE(false, true);
+  CAPTURE(heads, width, causal, cross);
+  const auto key_offsets = offsets_of({1, 17, 0, 101, 48, 3});
+  const ops::AttentionLayout layout{cross ? offsets_of({1, 2, 0, 50, 0, 1}) : key_offsets, key_offsets, heads, causal};
+  const auto queries = input({layout.query_offsets[-1].item<int64_t>(), heads * width});
+  const auto both = input({key_offsets[-1].item<int64_t>(), 2 * heads * width});
+  const auto with = [&](auto attention) {
+    return [&, attention] { return attention(queries, both.chunk(2, 1)[0], both.chunk(2, 1)[1], layout); };
+  };
+  check_op({queries, both}, with(ops::attention), with(reference::attention));
+}
+
+TEST_CASE("dropout, residual and norm match their reference") {
+  torch::manual_seed(3);
+  const auto [rows, width] = GENERATE(table<int64_t, int64_t>({{1, 3}, {5, 80}, {700, 77}, {2, 513}}));
+  const bool training = GENERATE(false, true);
+  CAPTURE(rows, width, training);
+  const auto x = input({rows, width});
+  const auto residual = input({rows, width});
+  const ops::Affine norm{input({width}), input({width})};
+  const ops::Dropout dropout{training ? torch::randint(INT32_MIN, INT32_MAX, {rows}, at::kInt) : Tensor(), 0xF00DF00D,
+                             0.3};
+  check_op(
+      {x, residual, norm.weight, norm.bias}, [&] { return ops::add_norm(x, residual, norm, dropout); },
+      [&] { return reference::add_norm(x, residual, norm, dropout); });
+}
+
+TEST_CASE("dropout drops its share, differently at each site") {
+  torch::manual_seed(4);
+  const auto keys = torch::randint(INT32_MIN, INT32_MAX, {500}, at::kInt);
+  const auto ones = torch::ones({500, 200});
+  const auto dropped = [&](uint32_t site) {
+    return ops::add_norm(ones, ones, *make_norm(200), {keys, site, 0.2}).lt(0).to(at::kFloat);
+  };
+  CHECK(std::abs(dropped(1).mean().item<double>() - 0.2) < 0.005);
+  CHECK(std::abs((dropped(1) * dropped(0x51ED270B)).mean().item<double>() - 0.04) < 0.003);
+}
+
+TEST_CASE("sums of rows and pooling match their references") {
+  torch::manual_seed(5);
+  const int64_t width = GENERATE(1, 2, 19, 64, 9000);
+  CAPTURE(width);
+  const auto table = input({11, width});
+  const ops::Bags bags{offsets_of({3, 0, 1, 26}), torch::randint(11, {30}, at::kLong), torch::randn({30})};
+  check_op({table}, [&] { return ops::sum_bags(table, bags); }, [&] { return reference::sum_bags(table, bags); });
+  const auto runs = offsets_of({1, 7, 3});
+  check_op({table}, [&] { return ops::mean_pool(table, runs); }, [&] { return reference::mean_pool(table, runs); });
+  check_op({table}, [&] { return ops::max_pool(table, runs); }, [&] { return reference::max_pool(table, runs); });
+}
+
+}  // namespace
+}  // namespace sentio

@@ -1,0 +1,18 @@
+find_package(Torch 2.11 REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(hwy 1.3 REQUIRED)
+
+set(kernel_sources kernels/add_norm.cpp kernels/attention.cpp kernels/multiply.cpp kernels/rows.cpp)
+set(torchless_sources ${kernel_sources} profile.cpp threads.cpp)
+sentio_module(textClassifierModel ${torchless_sources}
+  transformer.cpp layers/basic.cpp layers/encoder.cpp layers/ngram_evidence.cpp
+  ops/add_norm.cpp ops/attention.cpp ops/bags.cpp ops/linear.cpp ops/reference.cpp)
+target_link_libraries(textClassifierModel PUBLIC data_util torch hwy::hwy OpenMP::OpenMP_CXX)
+
+# AVX-512, AVX2 and the baseline; on Arm, NEON. The others would add nothing to float arithmetic, and SVE's vectors
+# cannot stand in arrays.
+target_compile_definitions(textClassifierModel PUBLIC
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)")
+
+target_precompile_headers(textClassifierModel PRIVATE <torch/nn/module.h> <torch/csrc/autograd/custom_function.h>)
+set_source_files_properties(${torchless_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstdint>
+
+// The CPU's inner loops, on pointers and sizes. Each runs on the calling thread, with the best instructions that
+// the processor has.
+namespace sentio::kernels {
+
+struct Matrix {
+  const float* data = nullptr;
+  int64_t row_stride = 0;
+  int64_t column_stride = 1;  // one of the two strides is 1
+
+  Matrix transposed() const { return {data, column_stride, row_stride}; }
+  Matrix from(int64_t row, int64_t column) const {
+    return {data + row * row_stride + column * column_stride, row_stride, column_stride};
+  }
+};
+
+// out = a · b + bias, then the options in their order.
+struct Product {
+  Matrix a;  // [rows, depth]
+  Matrix b;  // [depth, columns]
+  float* out = nullptr;
+  int64_t out_stride = 0;
+  int64_t rows = 0;
+  int64_t columns = 0;
+  int64_t depth = 0;
+  const float* bias = nullptr;  // [columns]
+  bool relu = false;
+  const float* gate = nullptr;  // laid out as `out`; where it is not positive, the result is 0
+};
+void multiply(const Product& product);
+
+// One head over one text: softmax(queries · keysᵀ / √width) · values.
+struct Attention {
+  Matrix queries;  // [query_count, width]
+  Matrix keys;     // [key_count, width]
+  Matrix values;   // [key_count, width]
+  int64_t query_count = 0;
+  int64_t key_count = 0;
+  int64_t width = 0;
+  bool causal = false;  // the last query sees every key, the one before it one key fewer, and so on
+  int64_t out_stride = 0;
+};
+void attend(const Attention& head, float* out);
+void attend_backward(const Attention& head, Matrix out_grad, float* query_grad, float* key_grad, float* value_grad);
+
+// Dropout keeps no mask: an element is dropped if a hash of its row's key, the site and its column is low.
+struct Dropout {
+  const uint32_t* row_keys = nullptr;  // null: nothing is dropped
+  uint32_t site = 0;
+  float rate = 0;
+
+  static constexpr uint32_t kStep = 0x9E3779B9, kFirstFactor = 0x7FEB352D, kSecondFactor = 0x846CA68B;
+  uint32_t threshold() const { return static_cast<uint32_t>(static_cast<double>(rate) * 4294967296.0); }
+};
+
+// out = layer_norm(residual + dropout(x)) · gain + bias, on `rows` rows of `width`.
+struct AddNorm {
+  int64_t rows = 0;
+  int64_t width = 0;
+  Dropout dropout;
+  const float* gain = nullptr;
+  float* normalized = nullptr;         // [rows, width], kept for the backward pass
+  float* inverse_deviation = nullptr;  // [rows], likewise
+};
+void add_norm(const AddNorm& norm, const float* x, const float* residual, const float* bias, float epsilon, float* out);
+// Adds to gain_grad and bias_grad.
+void add_norm_backward(const AddNorm& norm, const float* out_grad, float* x_grad, float* residual_grad,
+                       float* gain_grad, float* bias_grad);
+
+// Bag i holds the entries [offsets[i], offsets[i + 1]); an entry is a row of a table, and a weight.
+struct Bags {
+  const int64_t* offsets = nullptr;
+  const int64_t* rows = nullptr;
+  const float* weights = nullptr;
+  int64_t count = 0;
+  int64_t width = 0;
+};
+// out[bag] = the weighted sum of the bag's rows.
+void sum_bags(const Bags& bags, const float* table, float* out);
+// entry_grads[entry] = its weight · out_grad[its bag].
+void sum_bags_backward(const Bags& bags, const float* out_grad, float* entry_grads);
+
+// out[column] = the sum of that column.
+void sum_columns(Matrix matrix, int64_t rows, int64_t columns, float* out);
+// out[column] = the row, among [begin, end), that holds its greatest value.
+void find_greatest(Matrix matrix, int64_t begin, int64_t end, int64_t columns, int32_t* out);
+void add_to(float* sum, const float* values, int64_t count);
+float sum_of_squares(const float* values, int64_t count);
+
+struct AdamStep {
+  float grad_scale = 1;
+  float beta1 = 0;
+  float beta2 = 0;
+  float epsilon = 0;
+  float step_size = 0;  // the rate, with both bias corrections
+  float shrink = 1;     // 1 - rate · weight decay
+};
+void adam(const AdamStep& step, const float* grad, float* first, float* second, float* weights, int64_t count);
+
+}  // namespace sentio::kernels

@@ -1,0 +1,90 @@
+// Matrix products with their bias and activation, applied while the sums are still in registers.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "textClassifierModel/kernels/multiply.cpp"
+#include <hwy/foreach_target.h>
+// Only after foreach_target.h:
+#include "textClassifierModel/kernels/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sentio::kernels::HWY_NAMESPACE {
+namespace {
+
+// A block of b, packed, stays in the second-level cache; a strip of a stays in the first.
+constexpr int64_t kBlockDepth = 256;
+constexpr int64_t kBlockFloats = int64_t{64} * 1024;
+
+// Finishes the sums of one strip and panel.
+struct Finish {
+  float* out;
+  int64_t stride;
+  int64_t columns;
+  const float* bias;
+  bool accumulate;
+  bool relu;
+  const float* gate;
+
+  HWY_INLINE void operator()(int64_t row, int64_t column, Vector sum) const {
+    const Slice slice{column, columns - column};
+    if (bias) sum = hn::Add(sum, slice.load(bias));
+    if (accumulate) sum = hn::Add(sum, slice.load(out + row * stride));
+    if (relu) sum = hn::ZeroIfNegative(sum);
+    if (gate) sum = hn::IfThenElseZero(hn::Gt(slice.load(gate + row * stride), hn::Zero(kFloats)), sum);
+    slice.store(sum, out + row * stride);
+  }
+};
+
+// The part of the product from `columns` columns and `depth` rows of b.
+void multiply_block(const Product& p, int64_t first_column, int64_t columns, int64_t first_k, int64_t depth) {
+  float* const panels = scratch(depth * (round_up(columns, kPanel) + kTileRows));
+  float* const packed_strip = panels + depth * round_up(columns, kPanel);
+  for (int64_t j = 0; j < columns; j += kPanel) {
+    copy_padded(p.b.from(first_k, first_column + j), depth, std::min(kPanel, columns - j), panels + j * depth, kPanel);
+  }
+  const bool is_first = first_k == 0;
+  const bool is_last = first_k + depth == p.depth;
+  for (int64_t row = 0; row < p.rows; row += kTileRows) {
+    const int64_t rows = std::min(kTileRows, p.rows - row);
+    Matrix strip = p.a.from(row, first_k);
+    if (strip.column_stride != 1) {
+      copy(strip.transposed(), depth, rows, packed_strip, kTileRows);
+      strip = {packed_strip, 1, kTileRows};
+    }
+    for (int64_t j = 0; j < columns; j += kPanel) {
+      const int64_t corner = row * p.out_stride + first_column + j;
+      const Finish finish{.out = p.out + corner,
+                          .stride = p.out_stride,
+                          .columns = columns - j,
+                          .bias = is_first && p.bias ? p.bias + first_column + j : nullptr,
+                          .accumulate = !is_first,
+                          .relu = is_last && p.relu,
+                          .gate = is_last && p.gate ? p.gate + corner : nullptr};
+      multiply_panel(strip, rows, {panels + j * depth, kPanel}, columns - j, depth, finish);
+    }
+  }
+}
+
+void multiply(const Product& p) {
+  const int64_t depth_blocks = std::max<int64_t>(1, round_up(p.depth, kBlockDepth) / kBlockDepth);
+  const int64_t block_columns = round_up(kBlockFloats / (p.depth / depth_blocks + 1), kPanel);
+  for (int64_t column = 0; column < p.columns; column += block_columns) {
+    for (int64_t block = 0; block < depth_blocks; ++block) {
+      const int64_t first_k = p.depth * block / depth_blocks;
+      const int64_t end_k = p.depth * (block + 1) / depth_blocks;
+      multiply_block(p, column, std::min(block_columns, p.columns - column), first_k, end_k - first_k);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace sentio::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sentio::kernels {
+
+void multiply(const Product& product) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(multiply)(product);
+}
+
+}  // namespace sentio::kernels
+#endif

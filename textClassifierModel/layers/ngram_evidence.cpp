@@ -1,0 +1,98 @@
+#include "textClassifierModel/layers/ngram_evidence.h"
+
+#include <numeric>
+
+#include "textClassifierModel/profile.h"
+
+namespace sentio {
+namespace {
+
+constexpr double kRunDropout = 0.1;
+
+// Naive Bayes: the log of each label's smoothed count, less their mean. A training text's own part in the counts is
+// taken out, so that the model learns how far to trust them about texts that it has not seen.
+void write_leaning(std::span<const int32_t> counts, const float* scales, int32_t own_label, float gain, float* out) {
+  float mean = 0;
+  for (int32_t label = 0; label < std::ssize(counts); ++label) {
+    const auto count = static_cast<float>(counts[label] - (label == own_label ? 1 : 0));
+    out[label] = gain * std::log(1 + count * scales[label]);
+    mean += out[label];
+  }
+  mean /= static_cast<float>(counts.size());
+  for (size_t label = 0; label < counts.size(); ++label) out[label] -= mean;
+}
+
+}  // namespace
+
+NgramEvidence::NgramEvidence(std::shared_ptr<const NgramCounts> counts, int64_t width)
+    : counts_(std::move(counts)),
+      projection_(register_module("projection", make_linear(int64_t{counts_->longest()} * counts_->labels(), width))),
+      linear_(register_parameter("linear", torch::zeros({counts_->size(), counts_->labels()}))) {
+  // Counts are scaled as if every label had as much text.
+  for (int length = 1; length <= counts_->longest(); ++length) {
+    const auto totals = counts_->totals(length);
+    const double mean = std::reduce(totals.begin(), totals.end(), 0.0) / counts_->labels();
+    for (const int64_t total : totals) label_scales_.push_back(mean / std::max<int64_t>(1, total));
+  }
+}
+
+NgramEvidence::Output NgramEvidence::forward(const PackedBatch& batch) const {
+  std::optional<Timed> timed("n-gram lookup");
+  std::vector<int64_t> rows;  // [T, longest]
+  for (int64_t text = 0; text < batch.texts(); ++text) counts_->find_rows(batch.text(text), rows);
+  const auto features = leanings(batch, rows);
+  const auto bags = tf_idf(batch, rows);
+  timed.reset();
+  return {ops::linear(features, *projection_), ops::sum_bags(linear_, bags)};
+}
+
+Tensor NgramEvidence::leanings(const PackedBatch& batch, const std::vector<int64_t>& rows) const {
+  const int64_t longest = counts_->longest();
+  const int64_t labels = counts_->labels();
+  const auto gain = static_cast<float>(batch.is_for_training() ? 1 / (1 - kRunDropout) : 1);
+  std::vector<float> features(rows.size() * labels);
+  for (int64_t text = 0; text < batch.texts(); ++text) {
+    const int32_t own_label = batch.is_for_training() ? batch.labels[text] : -1;
+    for (int64_t token = batch.text_offsets[text]; token < batch.text_offsets[text + 1]; ++token) {
+      for (int64_t length = 0; length < longest; ++length) {
+        const int64_t run = token * longest + length;
+        if (rows[run] == NgramCounts::kAbsent || batch.drops(token, length + 1, kRunDropout)) continue;
+        write_leaning(counts_->counts(rows[run]), &label_scales_[length * labels], own_label, gain,
+                      &features[run * labels]);
+      }
+    }
+  }
+  return as_tensor(features).view({-1, longest * labels});
+}
+
+// Each run counts once in a text, and a text's weights have unit length.
+ops::Bags NgramEvidence::tf_idf(const PackedBatch& batch, const std::vector<int64_t>& rows) const {
+  std::vector<int64_t> offsets{0};
+  std::vector<int64_t> distinct;
+  std::vector<float> weights;
+  thread_local std::vector<bool> is_listed;
+  is_listed.resize(std::max<size_t>(is_listed.size(), counts_->size()));
+  const int64_t longest = counts_->longest();
+  for (int64_t text = 0; text < batch.texts(); ++text) {
+    float squares = 0;
+    for (const int64_t row :
+         std::span(rows).subspan(batch.text_offsets[text] * longest, batch.text(text).size() * longest)) {
+      if (row == NgramCounts::kAbsent || is_listed[row]) continue;
+      is_listed[row] = true;
+      const auto counts = counts_->counts(row);
+      const auto holders = static_cast<float>(std::reduce(counts.begin(), counts.end()));
+      distinct.push_back(row);
+      weights.push_back(1 + std::log(static_cast<float>(counts_->texts() + 1) / (holders + 1)));
+      squares += weights.back() * weights.back();
+    }
+    const float inverse_length = 1 / std::sqrt(squares);
+    for (size_t i = offsets.back(); i < distinct.size(); ++i) {
+      weights[i] *= inverse_length;
+      is_listed[distinct[i]] = false;
+    }
+    offsets.push_back(std::ssize(distinct));
+  }
+  return {as_tensor(offsets), as_tensor(distinct), as_tensor(weights)};
+}
+
+}  // namespace sentio

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "data_util/ngram_counts.h"
+#include "textClassifierModel/layers/basic.h"
+
+namespace sentio {
+
+// What the training texts say about a batch's runs of tokens, in two forms.
+class NgramEvidence : public torch::nn::Module {
+ public:
+  NgramEvidence(std::shared_ptr<const NgramCounts> counts, int64_t width);
+
+  struct Output {
+    Tensor by_token;  // [T, D]: how the runs that end at each token lean, for the encoder to weigh in context
+    Tensor logits;    // [B, labels]: a linear model of each text's runs, weighted by TF-IDF
+  };
+  Output forward(const PackedBatch& batch) const;
+
+ private:
+  Tensor leanings(const PackedBatch& batch, const std::vector<int64_t>& rows) const;
+  ops::Bags tf_idf(const PackedBatch& batch, const std::vector<int64_t>& rows) const;
+
+  std::shared_ptr<const NgramCounts> counts_;
+  std::vector<float> label_scales_;  // [longest, labels]
+  std::shared_ptr<AffineLayer> projection_;
+  Tensor linear_;  // [runs, labels]
+};
+
+}  // namespace sentio

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <ATen/ATen.h>
+#include <torch/csrc/autograd/custom_function.h>
+
+#include "textClassifierModel/kernels/kernels.h"
+#include "textClassifierModel/ops/reference.h"
+#include "textClassifierModel/profile.h"
+#include "textClassifierModel/threads.h"
+
+// What the sources of the fused ops share.
+namespace sentio::ops {
+
+using Context = torch::autograd::AutogradContext;
+using Tensors = torch::autograd::variable_list;
+
+// Below this many floats, waking another thread costs more than it saves.
+inline constexpr int64_t kFloatsPerThread = 16384;
+
+inline bool has_kernels(const Tensor& x) {
+  return x.is_cpu() && x.scalar_type() == at::kFloat;
+}
+
+// Rows may be any distance apart, but each must be in one piece.
+inline Tensor with_dense_rows(const Tensor& x) {
+  return x.stride(1) == 1 ? x : x.contiguous();
+}
+
+inline kernels::Matrix matrix(const Tensor& x) {
+  return {x.const_data_ptr<float>(), x.stride(0)};
+}
+
+inline float* floats(const Tensor& x) {
+  return x.data_ptr<float>();
+}
+
+}  // namespace sentio::ops

@@ -1,0 +1,115 @@
+#include "textClassifierModel/ops/fused.h"
+
+namespace sentio::ops {
+namespace {
+
+// Threads take whole vectors of columns, or whole tiles of rows, on any instruction set.
+constexpr int64_t kShare = 48;
+
+// Threads split the longer side of the result, so each sum is the same whatever their number.
+void multiply_on_threads(const kernels::Product& whole) {
+  const bool by_rows = whole.rows > whole.columns;
+  const int64_t length = by_rows ? whole.rows : whole.columns;
+  const int64_t work_per_share = kShare * (by_rows ? whole.columns : whole.rows) * whole.depth / 32;
+  const int64_t shares = (length + kShare - 1) / kShare;
+  parallel_for(shares, kFloatsPerThread / (work_per_share + 1) + 1, [&](int64_t begin, int64_t end) {
+    const int64_t row = by_rows ? begin * kShare : 0;
+    const int64_t column = by_rows ? 0 : begin * kShare;
+    kernels::Product part = whole;
+    (by_rows ? part.rows : part.columns) = std::min(end * kShare, length) - begin * kShare;
+    part.a = whole.a.from(row, 0);
+    part.b = whole.b.from(0, column);
+    part.out += row * whole.out_stride + column;
+    if (part.bias) part.bias += column;
+    if (part.gate) part.gate += row * whole.out_stride + column;
+    kernels::multiply(part);
+  });
+}
+
+// Rows a multiple of 1 KiB apart would all fall into the same few sets of the cache.
+Tensor staggered(int64_t rows, int64_t columns, const Tensor& like) {
+  return at::empty_strided({rows, columns}, {columns % 256 == 0 ? columns + 16 : columns, 1}, like.options());
+}
+
+kernels::Product product(kernels::Matrix a, kernels::Matrix b, int64_t depth, const Tensor& out) {
+  return {a, b, floats(out), out.stride(0), out.size(0), out.size(1), depth};
+}
+
+double flops(const Tensor& x, const Tensor& weight) {
+  return 2.0 * static_cast<double>(x.size(0) * weight.numel());
+}
+
+Tensor project(const Tensor& x, const Tensor& weight, const Tensor& bias, const Tensor& out, bool relu = false) {
+  auto job = product(matrix(x), matrix(weight).transposed(), x.size(1), out);
+  job.bias = floats(bias);
+  job.relu = relu;
+  multiply_on_threads(job);
+  return out;
+}
+
+struct LinearGrads {
+  Tensor x;
+  Tensor weight;
+  Tensor bias;
+};
+
+// If `x` came out of a ReLU, the gradient passes back through that too.
+LinearGrads project_backward(const Tensor& grad, const Tensor& x, const Tensor& weight, bool through_relu = false) {
+  const auto x_grad = through_relu ? staggered(x.size(0), x.size(1), x) : x.new_empty(x.sizes());
+  const LinearGrads grads{x_grad, at::empty_like(weight), weight.new_empty({weight.size(0)})};
+  multiply_on_threads(product(matrix(grad).transposed(), matrix(x), x.size(0), grads.weight));
+  auto job = product(matrix(grad), matrix(weight), weight.size(0), grads.x);
+  if (through_relu) job.gate = floats(x);
+  multiply_on_threads(job);
+  parallel_for(grad.size(1), kFloatsPerThread / (grad.size(0) + 1) + 1, [&](int64_t begin, int64_t end) {
+    kernels::sum_columns(matrix(grad).from(0, begin), grad.size(0), end - begin, floats(grads.bias) + begin);
+  });
+  return grads;
+}
+
+struct Linear : torch::autograd::Function<Linear> {
+  static Tensor forward(Context* context, const Tensor& x, const Tensor& weight, const Tensor& bias) {
+    const Timed timed("linear", flops(x, weight));
+    context->save_for_backward({x, weight});
+    return project(x, weight, bias, x.new_empty({x.size(0), weight.size(0)}));
+  }
+
+  static Tensors backward(Context* context, const Tensors& out_grads) {
+    const auto saved = context->get_saved_variables();
+    const Timed timed("linear, backward", 2 * flops(saved[0], saved[1]));
+    const auto grads = project_backward(with_dense_rows(out_grads[0]), saved[0], saved[1]);
+    return {grads.x, grads.weight, grads.bias};
+  }
+};
+
+struct FeedForward : torch::autograd::Function<FeedForward> {
+  static Tensor forward(Context* context, const Tensor& x, const Tensor& up, const Tensor& up_bias, const Tensor& down,
+                        const Tensor& down_bias) {
+    const Timed timed("feed-forward", 2 * flops(x, up));
+    const auto inner = project(x, up, up_bias, staggered(x.size(0), up.size(0), x), /*relu=*/true);
+    context->save_for_backward({x, up, inner, down});
+    return project(inner, down, down_bias, x.new_empty({x.size(0), down.size(0)}));
+  }
+
+  static Tensors backward(Context* context, const Tensors& out_grads) {
+    const auto saved = context->get_saved_variables();
+    const Timed timed("feed-forward, backward", 4 * flops(saved[0], saved[1]));
+    const auto down = project_backward(with_dense_rows(out_grads[0]), saved[2], saved[3], /*through_relu=*/true);
+    const auto up = project_backward(down.x, saved[0], saved[1]);
+    return {up.x, up.weight, up.bias, down.weight, down.bias};
+  }
+};
+
+}  // namespace
+
+Tensor linear(const Tensor& x, const Affine& map) {
+  if (!has_kernels(x)) return reference::linear(x, map);
+  return Linear::apply(with_dense_rows(x), map.weight, map.bias);
+}
+
+Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down) {
+  if (!has_kernels(x)) return reference::feed_forward(x, up, down);
+  return FeedForward::apply(with_dense_rows(x), up.weight, up.bias, down.weight, down.bias);
+}
+
+}  // namespace sentio::ops

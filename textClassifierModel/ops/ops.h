@@ -1,0 +1,59 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+// The few coarse operations that models are made of. Each has gradients. On float tensors of the CPU each runs a
+// fused kernel, and elsewhere its twin in reference.h. T counts tokens, B texts, and D is the width.
+namespace sentio::ops {
+
+using at::Tensor;
+
+struct Affine {
+  Tensor weight;  // [out, in], or [D] for a norm
+  Tensor bias;    // [out]
+};
+
+// x [T, in] → [T, out]
+Tensor linear(const Tensor& x, const Affine& map);
+
+// down(relu(up(x)))
+Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down);
+
+// Queries [query_offsets[i], query_offsets[i + 1]) attend to the keys that key_offsets gives for i, and no others.
+struct AttentionLayout {
+  Tensor query_offsets;  // [B + 1]
+  Tensor key_offsets;    // [B + 1]; where there are queries, there is a key
+  int64_t heads = 1;
+  bool causal = false;  // counted from the end, so that new queries can attend to stored keys
+};
+
+// queries [Tq, D], keys and values [Tk, D] → [Tq, D]
+Tensor attention(const Tensor& queries, const Tensor& keys, const Tensor& values, const AttentionLayout& layout);
+
+// The mask depends on these alone, and so not on how texts are shared among batches and threads.
+struct Dropout {
+  Tensor row_keys;  // [T] of int32; undefined outside training
+  uint32_t site = 0;
+  double rate = 0;
+};
+
+inline constexpr double kNormEpsilon = 1e-5;
+
+// layer_norm(residual + dropout(x))
+Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout);
+
+// Bag i holds the entries [offsets[i], offsets[i + 1]).
+struct Bags {
+  Tensor offsets;  // [N + 1]
+  Tensor rows;     // [entries]
+  Tensor weights;  // [entries]
+};
+
+// The weighted sum of each bag's rows of table [R, D] → [N, D]. The table's gradient is sparse.
+Tensor sum_bags(const Tensor& table, const Bags& bags);
+
+// The mean, or the greatest value in each column, of each run of rows: x [T, D], offsets [B + 1] → [B, D]
+Tensor mean_pool(const Tensor& x, const Tensor& offsets);
+Tensor max_pool(const Tensor& x, const Tensor& offsets);
+
+}  // namespace sentio::ops

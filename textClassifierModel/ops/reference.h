@@ -1,0 +1,16 @@
+#pragma once
+
+#include "textClassifierModel/ops/ops.h"
+
+// The ops in plain ATen: what the kernels are tested against, and what other devices and types run.
+namespace sentio::ops::reference {
+
+Tensor linear(const Tensor& x, const Affine& map);
+Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down);
+Tensor attention(const Tensor& queries, const Tensor& keys, const Tensor& values, const AttentionLayout& layout);
+Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout);
+Tensor sum_bags(const Tensor& table, const Bags& bags);
+Tensor mean_pool(const Tensor& x, const Tensor& offsets);
+Tensor max_pool(const Tensor& x, const Tensor& offsets);
+
+}  // namespace sentio::ops::reference

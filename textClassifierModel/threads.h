@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace sentio {
+
+// Sets how many threads parallel_for uses, when called from this thread.
+void use_threads(int count);
+
+// The threads that a parallel_for would have here: one inside another.
+int64_t free_threads();
+
+// Gives each thread one run [begin, end) of `count` items, of at least `grain` where there are as many.
+void parallel_for(int64_t count, int64_t grain, const std::function<void(int64_t begin, int64_t end)>& work);
+
+// Runs work(0) to work(count - 1), spread over the threads.
+void parallel_each(int64_t count, const std::function<void(int64_t index)>& work);
+
+}  // namespace sentio
