@@ -1,0 +1,92 @@
+#include "execute/evaluate.h"
+
+#include <spdlog/spdlog.h>
+
+#include "data_util/hash.h"
+#include "execute/prediction/predictor.h"
+#include "execute/reports/findings.h"
+#include "execute/storage/model_folder.h"
+#include "getConfig/input_error.h"
+
+namespace sentio {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Scores rows a chunk at a time, and keeps the texts of the worst mistakes only.
+class Scorer {
+ public:
+  explicit Scorer(const Predictor& predictor) : predictor_(predictor) {}
+
+  bool add(const LabelledRow& row) {
+    if (splitter_.split(row.text).empty()) return false;
+    labels_.push_back(predictor_.model().labels.number_of(row));
+    quotes_.push_back({row.file.string(), row.line, std::string(row.text)});
+    bytes_ += row.text.size();
+    if (is_full_chunk(quotes_.size(), bytes_)) flush();
+    return true;
+  }
+
+  void flush() {
+    std::vector<std::string_view> texts;
+    for (const auto& quote : quotes_) texts.push_back(quote.text);
+    const auto predictions = predictor_.predict(texts);
+    for (size_t i = 0; i < texts.size(); ++i) {
+      const auto& outcome = outcomes.emplace_back(predictions[i], labels_[i], hash_text(texts[i]));
+      if (!outcome.right()) mistakes.push_back({.problem = kDisagreement, .outcome = outcome, .quote = quotes_[i]});
+      cut += predictions[i].cut ? 1 : 0;
+    }
+    keep_worst(mistakes, kMistakesListed);
+    quotes_.clear();
+    labels_.clear();
+    bytes_ = 0;
+  }
+
+  Outcomes outcomes;
+  std::vector<Finding> mistakes;
+  int64_t cut = 0;
+
+ private:
+  const Predictor& predictor_;
+  WordSplitter splitter_;
+  std::vector<Quote> quotes_;
+  std::vector<int32_t> labels_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace
+
+Report evaluate(const Path& model_folder, const Path& file, const Config& config) {
+  const Predictor predictor = open_predictor(model_folder, config);
+  const Labels& labels = predictor.model().labels;
+  const Path name = file == "-" ? "input" : fs::weakly_canonical(file).stem();
+  const Path folder = config.out.empty() ? working_directory_for(model_folder) / name : config.out;
+  std::error_code absent;
+  if (fs::equivalent(folder, model_folder, absent)) {
+    throw InputError("--out is the model's folder, which must hold no review; name another");
+  }
+  for (const auto* output : {"mistakes.csv", "report.json"}) refuse_to_replace(file, folder / output, "--out");
+
+  Scorer scorer(predictor);
+  read_labelled_rows({{file}}, config, [&](const LabelledRow& row) { return scorer.add(row); });
+  scorer.flush();
+  report_cut_texts(scorer.cut, predictor.model().config);
+  auto report = make_report(scorer.outcomes, labels, SeenTexts(model_folder), file.string());
+
+  try {
+    Report page = report;
+    if (const Path trained = model_file(model_folder, "report.json"); fs::exists(trained)) {
+      page["curves"] = read_json(trained).value("curves", Report::array());
+    }
+    write_report(page, folder);
+    write_findings(scorer.mistakes, labels, folder / "mistakes.csv");
+    spdlog::info("Wrote report.html, report.json and mistakes.csv in {}", folder.string());
+  } catch (const std::system_error& error) {
+    // A model may well sit where we cannot write, and the score is still good.
+    if (!config.out.empty()) throw;
+    spdlog::warn("{}; name a folder for the report with --out", error.what());
+  }
+  return report;
+}
+
+}  // namespace sentio

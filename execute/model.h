@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "data_util/dataset.h"
+#include "data_util/labels.h"
+#include "data_util/ngram_counts.h"
+#include "data_util/tokenizer.h"
+#include "execute/prediction/calibration.h"
+#include "getConfig/config.h"
+
+namespace sentio {
+
+class Classifier;
+
+// All that a model folder holds, but its report.
+struct Model {
+  ModelConfig config;
+  Labels labels;
+  std::shared_ptr<const Tokenizer> tokenizer = {};
+  std::shared_ptr<const NgramCounts> ngrams = {};  // null if config.ngrams is 0
+  std::shared_ptr<Classifier> classifier = {};
+  Calibration calibration = {};
+  bool is_sample = false;  // trained on the bundled sample alone
+};
+
+// A model with the weights that training on `train` starts from.
+Model create_model(const Config& config, const Dataset& data, const Examples& train);
+
+// The architecture that fits the rest of `model`, with no weights set yet.
+std::shared_ptr<Classifier> make_classifier(const Model& model);
+
+}  // namespace sentio

@@ -1,0 +1,79 @@
+#include "execute/prediction/calibration.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace sentio {
+namespace {
+
+// The log loss has one minimum in the temperature: where the logit that the model expects equals the true label's.
+double fit_temperature(const std::vector<Logits>& logits, const std::vector<int32_t>& labels) {
+  // One row's worth of doubt keeps a few rows that are all right from making the model certain.
+  const double doubt = 2.0 / static_cast<double>(labels.size() + 2);
+  double low = 0.05;
+  double high = 50;
+  while (high / low > 1.001) {
+    const double middle = std::sqrt(low * high);
+    double excess = 0;
+    for (size_t row = 0; row < labels.size(); ++row) {
+      const auto& raw = logits[row];
+      const double mean = std::reduce(raw.begin(), raw.end(), 0.0) / static_cast<double>(raw.size());
+      excess += std::inner_product(raw.begin(), raw.end(), softmax(raw, middle).begin(), 0.0);
+      excess -= std::lerp(double{raw[labels[row]]}, mean, doubt);
+    }
+    (excess > 0 ? low : high) = middle;
+  }
+  return low;
+}
+
+}  // namespace
+
+std::vector<float> softmax(const Logits& logits, double temperature) {
+  const float most = std::ranges::max(logits);
+  std::vector<float> scores(logits.size());
+  double total = 0;
+  for (size_t i = 0; i < logits.size(); ++i) total += scores[i] = std::exp((logits[i] - most) / temperature);
+  for (float& score : scores) score /= total;
+  return scores;
+}
+
+int32_t best_label(std::span<const float> scores) {
+  return static_cast<int32_t>(std::ranges::max_element(scores) - scores.begin());
+}
+
+std::optional<Cutoff> Calibration::cutoff_for(double accuracy) const {
+  // Counting one more row, a wrong one, offsets the luck of picking the best-looking cutoff.
+  const auto reaches = [&](const Cutoff& cutoff) {
+    return static_cast<double>(cutoff.rows - cutoff.errors) >= accuracy * static_cast<double>(cutoff.rows + 1);
+  };
+  const auto lowest = std::find_if(cutoffs.rbegin(), cutoffs.rend(), reaches);
+  return lowest == cutoffs.rend() ? std::nullopt : std::optional(*lowest);
+}
+
+Calibration calibrate(const std::vector<Logits>& logits, const std::vector<int32_t>& labels) {
+  if (labels.empty()) return {};
+  Calibration calibration{fit_temperature(logits, labels), std::ssize(labels), {}};
+  std::vector<std::pair<double, bool>> answers;  // confidence, wrong
+  for (size_t row = 0; row < labels.size(); ++row) {
+    const auto scores = softmax(logits[row], calibration.temperature);
+    answers.emplace_back(std::ranges::max(scores), best_label(scores) != labels[row]);
+  }
+  std::ranges::sort(answers, std::greater());
+
+  // A cutoff at each error while they are few, and then at every 5% more of them.
+  Cutoff above;
+  int64_t next_kept = 0;
+  for (const auto& [confidence, wrong] : answers) {
+    if (wrong && above.errors == next_kept) {
+      calibration.cutoffs.push_back({confidence, above.rows, above.errors});
+      next_kept += 1 + next_kept / 20;
+    }
+    ++above.rows;
+    above.errors += wrong ? 1 : 0;
+  }
+  calibration.cutoffs.push_back(above);
+  return calibration;
+}
+
+}  // namespace sentio

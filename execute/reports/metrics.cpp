@@ -1,0 +1,70 @@
+#include "execute/reports/metrics.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sentio {
+namespace {
+
+double ratio(double part, int64_t whole) {
+  return whole == 0 ? 0 : part / static_cast<double>(whole);
+}
+
+}  // namespace
+
+Outcome::Outcome(const Prediction& prediction, int32_t true_label, uint64_t hash)
+    : label(true_label),
+      predicted(prediction.label()),
+      confidence(prediction.confidence()),
+      label_score(prediction.scores[true_label]),
+      tokens(prediction.tokens),
+      text_hash(hash) {}
+
+Outcomes outcomes_of(const Predictor& predictor, const std::vector<Logits>& logits, const Examples& examples) {
+  Outcomes outcomes;
+  outcomes.reserve(examples.size());
+  for (size_t i = 0; i < examples.size(); ++i) {
+    outcomes.emplace_back(predictor.from_logits(logits[i], examples[i].tokens), examples[i].label,
+                          examples[i].text_hash);
+  }
+  return outcomes;
+}
+
+Summary summarise(const Outcomes& outcomes, int32_t labels) {
+  Summary summary;
+  summary.rows = std::ssize(outcomes);
+  summary.confusion.assign(labels, std::vector<int64_t>(labels));
+  summary.labels.resize(labels);
+  std::vector<int64_t> predicted(labels);
+  for (const auto& outcome : outcomes) {
+    ++summary.confusion[outcome.label][outcome.predicted];
+    ++summary.labels[outcome.label].rows;
+    ++predicted[outcome.predicted];
+    summary.loss -= ratio(std::log(std::max(1e-30F, outcome.label_score)), summary.rows);
+    summary.confidence += ratio(outcome.confidence, summary.rows);
+  }
+  int64_t labels_in_play = 0;
+  for (int32_t label = 0; label < labels; ++label) {
+    auto& scores = summary.labels[label];
+    const auto right = static_cast<double>(summary.confusion[label][label]);
+    scores.precision = ratio(right, predicted[label]);
+    scores.recall = ratio(right, scores.rows);
+    scores.f1 = ratio(2 * right, scores.rows + predicted[label]);
+    summary.accuracy += right;
+    summary.macro_f1 += scores.f1;
+    if (scores.rows + predicted[label] > 0) ++labels_in_play;
+  }
+  summary.accuracy = ratio(summary.accuracy, summary.rows);
+  summary.macro_f1 = ratio(summary.macro_f1, labels_in_play);
+  return summary;
+}
+
+std::pair<double, double> accuracy_interval(double accuracy, int64_t rows) {
+  constexpr double kZ = 1.959964;
+  const double spread = ratio(kZ * kZ, rows);
+  const double centre = accuracy + spread / 2;
+  const double reach = std::sqrt(spread * (accuracy * (1 - accuracy) + spread / 4));
+  return {std::max(0.0, (centre - reach) / (1 + spread)), std::min(1.0, (centre + reach) / (1 + spread))};
+}
+
+}  // namespace sentio

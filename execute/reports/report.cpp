@@ -1,0 +1,153 @@
+#include "execute/reports/report.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "data_util/npz.h"
+#include "execute/reports/report_page.h"
+#include "execute/storage/model_folder.h"
+#include "getConfig/strings.h"
+
+namespace sentio {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::string_view kSeenFile = "seen.npz";
+constexpr int kCalibrationBins = 10;
+constexpr uint32_t kShortest = 8;  // tokens, in the first bin of lengths
+
+// Summarises the outcomes that share each key.
+template <typename Key>
+std::map<Key, Summary> summarise_by(const Outcomes& outcomes, int32_t labels, const auto& key_of) {
+  std::map<Key, Outcomes> groups;
+  for (const auto& outcome : outcomes) groups[key_of(outcome)].push_back(outcome);
+  std::map<Key, Summary> summaries;
+  for (const auto& [key, group] : groups) summaries[key] = summarise(group, labels);
+  return summaries;
+}
+
+json headline(const Summary& summary) {
+  return {{"rows", summary.rows},
+          {"accuracy", summary.accuracy},
+          {"accuracy_interval", accuracy_interval(summary.accuracy, summary.rows)},
+          {"macro_f1", summary.macro_f1}};
+}
+
+json by_length(const Outcomes& outcomes, int32_t labels) {
+  const auto longest_in_bin = [](const Outcome& row) {
+    return std::max(kShortest, std::bit_ceil<uint32_t>(row.tokens));
+  };
+  json bins = json::array();
+  for (const auto& [longest, summary] : summarise_by<uint32_t>(outcomes, labels, longest_in_bin)) {
+    bins.push_back(headline(summary));
+    bins.back()["tokens"] = {longest == kShortest ? 1 : longest / 2 + 1, longest};
+  }
+  return bins;
+}
+
+json calibration(const Outcomes& outcomes, int32_t labels) {
+  const auto bin_of = [](const Outcome& row) {
+    return std::min<int>(kCalibrationBins - 1, row.confidence * kCalibrationBins);
+  };
+  json bins = json::array();
+  double error = 0;
+  for (const auto& [bin, summary] : summarise_by<int>(outcomes, labels, bin_of)) {
+    bins.push_back({{"rows", summary.rows}, {"confidence", summary.confidence}, {"accuracy", summary.accuracy}});
+    error += std::abs(summary.accuracy - summary.confidence) * summary.rows / static_cast<double>(outcomes.size());
+  }
+  return {{"expected_calibration_error", error}, {"bins", bins}};
+}
+
+std::string accuracy_in_words(const json& part) {
+  const auto percent = [](const json& share) { return 100 * share.get<double>(); };
+  return fmt::format("{:.1f}% (95% interval {:.1f} to {:.1f})", percent(part["accuracy"]),
+                     percent(part["accuracy_interval"][0]), percent(part["accuracy_interval"][1]));
+}
+
+std::vector<uint64_t> sorted_hashes(const Examples& examples) {
+  std::vector<uint64_t> hashes;
+  for (const auto& example : examples) hashes.push_back(example.text_hash);
+  std::ranges::sort(hashes);
+  return hashes;
+}
+
+}  // namespace
+
+SeenTexts::SeenTexts(const Examples& train, const Examples& valid)
+    : train_(sorted_hashes(train)), valid_(sorted_hashes(valid)) {}
+
+SeenTexts::SeenTexts(const Path& model_folder) {
+  const Path path = model_file(model_folder, kSeenFile);
+  if (!std::filesystem::exists(path)) return;
+  const NpzReader file(path);
+  train_ = file.copy<uint64_t>("train_hashes");
+  valid_ = file.copy<uint64_t>("valid_hashes");
+}
+
+void SeenTexts::save(const Path& model_folder) const {
+  NpzWriter file(model_folder / kSeenFile);
+  file.add<uint64_t>("train_hashes", train_);
+  file.add<uint64_t>("valid_hashes", valid_);
+  file.commit();
+}
+
+Report make_report(const Outcomes& outcomes, const Labels& labels, const SeenTexts& seen, std::string_view scored_on) {
+  if (outcomes.empty()) return {{"rows", 0}};
+  const Summary summary = summarise(outcomes, labels.size());
+  Report report = headline(summary);
+  const auto commonest = std::ranges::max_element(summary.labels, {}, &LabelScores::rows);
+  report.update({{"scored_on", scored_on},
+                 {"log_loss", summary.loss},
+                 {"majority_label", labels.names()[commonest - summary.labels.begin()]},
+                 {"majority_baseline", static_cast<double>(commonest->rows) / static_cast<double>(summary.rows)},
+                 {"confusion", summary.confusion},
+                 {"by_length", by_length(outcomes, labels.size())},
+                 {"calibration", calibration(outcomes, labels.size())}});
+  for (int32_t label = 0; label < labels.size(); ++label) {
+    const auto& [rows, precision, recall, f1] = summary.labels[label];
+    report["labels"].push_back(
+        {{"label", labels.names()[label]}, {"rows", rows}, {"precision", precision}, {"recall", recall}, {"f1", f1}});
+  }
+  auto by_seen = summarise_by<bool>(outcomes, labels.size(), [&](auto& row) { return seen.in_train(row.text_hash); });
+  report["rows_seen_in_training"] = by_seen[true].rows;
+  report["rows_seen_in_validation"] =
+      std::ranges::count_if(outcomes, [&](auto& row) { return seen.in_valid(row.text_hash); });
+  if (by_seen[true].rows > 0 && by_seen[false].rows > 0) report["unseen"] = headline(by_seen[false]);
+  return report;
+}
+
+std::string report_summary(const Report& report) {
+  if (report["rows"] == 0) return "There are too few rows to score the model.\n";
+  auto text = fmt::format("Accuracy {} on {} rows: {}\n", accuracy_in_words(report), report["rows"].dump(),
+                          printable(report["scored_on"].get<std::string>()));
+  text += fmt::format("Always answering \"{}\" scores {:.1f}%. Macro-F1 {:.3f}. Calibration error {:.3f}.\n",
+                      printable(report["majority_label"].get<std::string>()),
+                      100 * report["majority_baseline"].get<double>(), report["macro_f1"].get<double>(),
+                      report["calibration"]["expected_calibration_error"].get<double>());
+  if (report["rows_seen_in_training"] > 0) {
+    text += fmt::format("{} of these rows also stood in training{}.\n", report["rows_seen_in_training"].dump(),
+                        report.contains("unseen") ? "; without them, " + accuracy_in_words(report["unseen"]) : "");
+  }
+  if (report["rows_seen_in_validation"] > 0) {
+    text += fmt::format("{} of these rows also stood in the valid split, which picked the epoch.\n",
+                        report["rows_seen_in_validation"].dump());
+  }
+  text += fmt::format("\n{:>9} {:>7} {:>8}  label\n", "precision", "recall", "rows");
+  for (const auto& label : report["labels"]) {
+    text +=
+        fmt::format("{:>9.3f} {:>7.3f} {:>8}  {}\n", label["precision"].get<double>(), label["recall"].get<double>(),
+                    label["rows"].dump(), printable(label["label"].get<std::string>()));
+  }
+  return text;
+}
+
+void write_report(const Report& report, const Path& folder) {
+  write_file(folder / "report.json", report.dump(2, ' ', false, json::error_handler_t::replace) + "\n");
+  write_file(folder / "report.html", report_page(report));
+}
+
+}  // namespace sentio

@@ -1,0 +1,29 @@
+#include "execute/reports/report_page.h"
+
+#include <nlohmann/json.hpp>
+
+#include "execute/embedded.h"
+
+namespace sentio {
+namespace {
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+}
+
+}  // namespace
+
+std::string report_page(const nlohmann::json& report) {
+  std::string data = report.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  replace_all(data, "<", "\\u003c");  // so that no label can close the script element
+  std::string page(web_template("report.html"));
+  for (const std::string name : {"base.css", "report.css", "dom.js", "charts.js", "report.js"}) {
+    replace_all(page, "/* " + name + " */", web_template(name));
+  }
+  replace_all(page, "/* report.json */", data);
+  return page;
+}
+
+}  // namespace sentio

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "execute/reports/report.h"
+#include "execute/training/hooks.h"
+#include "getConfig/config.h"
+
+namespace sentio {
+
+// Runs a job to its end, from its checkpoints if it has any, and publishes the model in model_dir.
+Report train(const Config& config, const TrainHooks& hooks = {});
+
+}  // namespace sentio

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "execute/storage/safetensors.h"
+#include "textClassifierModel/classifier.h"
+#include "textClassifierModel/kernels/kernels.h"
+
+namespace sentio {
+
+// The gradients of the batches that one thread has run.
+class GradientSum {
+ public:
+  // In the order of the classifier's parameters.
+  void add(double batch_loss, const std::vector<Tensor>& gradients);
+
+  double loss = 0;
+  // For each parameter: the sum so far or, for a table, each batch's sparse gradient.
+  std::vector<std::vector<Tensor>> pieces;
+};
+
+// AdamW with clipping, in two passes over the gradients. A table's row is updated only when a batch touches it.
+class AdamW {
+ public:
+  AdamW(const Classifier& classifier, const TrainingConfig& config);
+
+  // `step` counts from 1. Returns false, having changed nothing, if the gradient is not finite.
+  bool update(const std::vector<GradientSum>& sums, double rate, int64_t step);
+
+  // The optimizer's own tensors, named after their parameters.
+  NamedTensors moments() const;
+
+ private:
+  // The rows of a table that one thread looks after and that this step touched.
+  struct TouchedRows {
+    std::vector<int64_t> rows;
+    std::vector<float> gradients;
+  };
+
+  struct Parameter {
+    std::string name;
+    Tensor value, first, second;
+    double rate_factor = 1;
+    Tensor gradient = {};                    // of a dense one, in this step
+    std::vector<TouchedRows> touched = {};   // of a table, by thread
+    std::vector<int32_t> place_of_row = {};  // in its TouchedRows, or -1
+  };
+
+  // Each of these does one thread's share. The first two return its sum of squares.
+  static double sum_dense(Parameter& parameter, const std::vector<Tensor>& pieces, int64_t thread, int64_t threads);
+  static double sum_rows(Parameter& parameter, const std::vector<Tensor>& pieces, int64_t thread, int64_t threads);
+  static void apply(Parameter& parameter, const kernels::AdamStep& step, int64_t thread, int64_t threads);
+
+  std::vector<Parameter> parameters_;
+  double weight_decay_;
+  double clip_norm_;
+};
+
+}  // namespace sentio

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+#include "data_util/dataset.h"
+#include "execute/training/plan.h"
+
+namespace sentio {
+
+// All that decides a run's weights.
+struct RunIdentity {
+  std::string data;  // Dataset::content_hash
+  std::map<std::string, std::string> settings;
+  int64_t epochs = 0;
+
+  // Why this run is not `earlier`, or the same with more epochs; empty if it is.
+  std::string obstacle_to_continuing(const RunIdentity& earlier) const;
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunIdentity, data, settings, epochs)
+
+RunIdentity identify_run(const Config& config, const Plan& plan, const Dataset& data);
+
+}  // namespace sentio

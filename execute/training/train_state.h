@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+namespace sentio {
+
+// The learning rate rises, then falls to 0, over the steps [start, end). Continuing a run starts another schedule.
+struct Schedule {
+  int64_t start = 0;
+  int64_t end = 0;
+
+  // The share of the peak rate for the step that follows `done` steps.
+  double factor(int64_t done, double warmup_fraction) const {
+    const auto length = static_cast<double>(end - start);
+    const auto into = static_cast<double>(done - start);
+    const double warmup = warmup_fraction * length;
+    return std::min({1.0, (into + 1) / std::max(1.0, warmup), (length - into) / std::max(1.0, length - warmup)});
+  }
+};
+
+// The work since the last line of the metrics.
+struct Stretch {
+  double loss_sum = 0;
+  double seconds = 0;
+  int64_t texts = 0;
+};
+
+// Where a run stands. With the weights and the optimizer's moments, this is all that resuming needs: the order of the
+// rows and the dropout follow from the seed and the step.
+struct TrainState {
+  int64_t step = 0;  // steps done
+  Schedule schedule;
+
+  int64_t best_epoch = 0;  // from 1; 0 before any validation
+  double best_score = -1;
+  double best_epoch_loss = 0;
+  double least_loss = std::numeric_limits<double>::max();
+  int64_t stale_epochs = 0;
+
+  Stretch stretch;
+  std::vector<nlohmann::json> metrics;
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, start, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stretch, loss_sum, seconds, texts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainState, step, schedule, best_epoch, best_score, best_epoch_loss, least_loss,
+                                   stale_epochs, stretch, metrics)
+
+}  // namespace sentio

@@ -1,0 +1,207 @@
+#include "execute/training/trainer.h"
+
+#include <fmt/format.h>
+#include <torch/csrc/autograd/autograd.h>
+
+#include "data_util/random.h"
+#include "execute/prediction/predictor.h"
+#include "execute/reports/metrics.h"
+#include "execute/storage/weights.h"
+#include "textClassifierModel/threads.h"
+
+namespace sentio {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A batch runs in parts of about this many tokens, which bounds memory and keeps the activations in cache.
+constexpr int64_t kPartTokens = 1024;
+
+// Up to this many weights in the layers, a thread can afford a gradient of its own.
+constexpr int64_t kMostWeightsPerThread = 2'000'000;
+
+// No model that still learns anything is this wrong, on average, about a batch.
+constexpr double kDivergedLoss = 200;
+
+constexpr int64_t kLinesPerEpoch = 10;
+
+enum Stream : uint8_t { kOrderStream, kNoiseStream };
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+// Their mean over the rows is 1.
+std::vector<float> label_weights(const TrainingConfig& config, const Examples& train, int labels) {
+  std::vector<float> weights(labels, 1);
+  if (config.class_weights == "none") return weights;
+  std::vector<int64_t> counts(labels);
+  for (const auto& example : train) ++counts[example.label];
+  for (int label = 0; label < labels; ++label) {
+    weights[label] =
+        static_cast<float>(train.size()) / static_cast<float>(labels * std::max<int64_t>(1, counts[label]));
+  }
+  return weights;
+}
+
+int64_t weights_in_layers(const ModelConfig& config) {
+  return int64_t{config.num_layers} * config.embedding_size * (4 * config.embedding_size + 2 * config.diff);
+}
+
+}  // namespace
+
+Trainer::Trainer(const Config& config, const Plan& plan, Model model, const Examples& train, const Examples& valid)
+    : config_(config),
+      plan_(plan),
+      model_(std::move(model)),
+      train_(train),
+      valid_(valid),
+      steps_per_epoch_((std::ssize(train) + plan.batch_size - 1) / plan.batch_size),
+      label_weights_(label_weights(config, train, model_.labels.size())),
+      threads_take_texts_(weights_in_layers(model_.config) <= kMostWeightsPerThread),
+      parameters_(model_.classifier->parameters()),
+      optimizer_(*model_.classifier, config) {
+  for (const auto& item : model_.classifier->named_parameters()) best_weights_[item.key()] = item->detach().clone();
+  state_.schedule.end = plan.epochs * steps_per_epoch_;
+}
+
+bool Trainer::finished() const {
+  return state_.step == state_.schedule.end || (config_.patience > 0 && state_.stale_epochs >= config_.patience);
+}
+
+void Trainer::step() {
+  const auto start = Clock::now();
+  const auto rows = next_rows();
+  const auto sums = gradients_of(rows);
+  double loss = 0;
+  for (const auto& sum : sums) loss += sum.loss;
+  const double rate = config_.learning_rate * state_.schedule.factor(state_.step, config_.warmup_fraction);
+  const bool is_sane = loss < kDivergedLoss * std::ranges::max(label_weights_);
+  if (!is_sane || !optimizer_.update(sums, rate, state_.step + 1)) fail_as_diverged(loss);
+  recent_loss_ = state_.step++ == first_step_ ? loss : std::lerp(recent_loss_, loss, 0.05);
+  state_.stretch.loss_sum += loss * static_cast<double>(rows.size());
+  state_.stretch.texts += std::ssize(rows);
+  state_.stretch.seconds += seconds_since(start);
+
+  const int64_t into_epoch = state_.step % steps_per_epoch_;
+  if (into_epoch * kLinesPerEpoch % steps_per_epoch_ < kLinesPerEpoch) record_stretch(rate);
+  if (into_epoch == 0 && !valid_.empty()) validate();
+}
+
+std::span<const int64_t> Trainer::next_rows() {
+  const int64_t first = state_.step % steps_per_epoch_ * plan_.batch_size;
+  if (first == 0 || order_.empty()) {
+    order_ = permutation(std::ssize(train_), mix(config_.seed, kOrderStream, state_.step / steps_per_epoch_));
+  }
+  return std::span(order_).subspan(first, std::min(plan_.batch_size, std::ssize(order_) - first));
+}
+
+// With a small model each thread takes whole texts through both passes; with a large one the threads share each op.
+std::vector<GradientSum> Trainer::gradients_of(std::span<const int64_t> rows) const {
+  const Windowing windowing(model_.config);
+  std::vector<int64_t> lengths;
+  for (const int64_t row : rows) lengths.push_back(std::ssize(windowing.read_part(train_[row].tokens)));
+  const int64_t threads = threads_take_texts_ ? free_threads() : 1;
+  auto parts = deal_by_tokens(lengths, kPartTokens, threads);
+
+  std::vector<GradientSum> sums(std::min(threads, std::ssize(parts)));
+  parallel_each(std::ssize(sums), [&](int64_t thread) {
+    for (size_t part = thread; part < parts.size(); part += sums.size()) {
+      for (int64_t& index : parts[part]) index = rows[index];
+      add_gradients(parts[part], 1 / static_cast<double>(rows.size()), sums[thread]);
+    }
+  });
+  return sums;
+}
+
+// Cross-entropy. The loss that is reported is the encoder's.
+void Trainer::add_gradients(const std::vector<int64_t>& rows, double weight, GradientSum& sum) const {
+  const Windowing windowing(model_.config);
+  const int64_t labels = model_.labels.size();
+  PackedBatch batch;
+  std::vector<float> targets;  // smoothed and weighted
+  for (const int64_t row : rows) {
+    const Example& example = train_[row];
+    batch.add_for_training(example.tokens, example.label, windowing, mix(config_.seed, kNoiseStream, state_.step, row));
+    for (int64_t label = 0; label < labels; ++label) {
+      const double target = std::lerp(label == example.label ? 1.0 : 0.0, 1.0 / labels, config_.label_smoothing);
+      targets.push_back(static_cast<float>(-target * weight * label_weights_[example.label]));
+    }
+  }
+  const auto factors = as_tensor(targets).view({-1, labels});
+  std::vector<Tensor> losses;
+  for (const auto& logits : model_.classifier->training_logits(batch)) {
+    losses.push_back((logits.log_softmax(1) * factors).sum());
+  }
+  sum.add(losses.front().item<double>(), torch::autograd::grad(losses, parameters_));
+}
+
+void Trainer::record_stretch(double rate) {
+  const auto [loss_sum, seconds, texts] = std::exchange(state_.stretch, {});
+  state_.metrics.push_back({{"step", state_.step},
+                            {"epoch", static_cast<double>(state_.step) / static_cast<double>(steps_per_epoch_)},
+                            {"train_loss", loss_sum / static_cast<double>(texts)},
+                            {"learning_rate", rate},
+                            {"texts", texts},
+                            {"texts_per_second", static_cast<double>(texts) / seconds}});
+}
+
+void Trainer::validate() {
+  const Predictor predictor(model_);
+  const auto summary = summarise(outcomes_of(predictor, predictor.logits(valid_), valid_), model_.labels.size());
+  if (!std::isfinite(summary.confidence)) fail_as_diverged(summary.confidence);
+  state_.metrics.back().update(
+      {{"valid_loss", summary.loss}, {"valid_accuracy", summary.accuracy}, {"valid_macro_f1", summary.macro_f1}});
+
+  const double score = config_.class_weights == "none" ? summary.accuracy : summary.macro_f1;
+  const bool is_best = std::pair(score, -summary.loss) > std::pair(state_.best_score, -state_.best_epoch_loss);
+  state_.stale_epochs = is_best || summary.loss < state_.least_loss ? 0 : state_.stale_epochs + 1;
+  state_.least_loss = std::min(state_.least_loss, summary.loss);
+  if (!is_best) return;
+  state_.best_epoch = epoch();
+  state_.best_score = score;
+  state_.best_epoch_loss = summary.loss;
+  copy_tensors(weights_of(*model_.classifier), best_weights_, {});
+}
+
+void Trainer::fail_as_diverged(double loss) const {
+  throw std::runtime_error(fmt::format(
+      "training diverged at step {} (loss {:.3g}); lower learning_rate from {}. What was saved before is kept",
+      state_.step + 1, loss, config_.learning_rate));
+}
+
+Progress Trainer::progress(std::string_view phase) const {
+  const double steps_per_second = static_cast<double>(state_.step - first_step_) / seconds_since(started_);
+  return {.phase = phase,
+          .step = state_.step,
+          .steps = finished() ? state_.step : state_.schedule.end,
+          .loss = recent_loss_,
+          .texts_per_second = steps_per_second * static_cast<double>(train_.size()) / steps_per_epoch_,
+          .seconds_left = finished() ? 0 : static_cast<double>(state_.schedule.end - state_.step) / steps_per_second};
+}
+
+Model Trainer::best_model() {
+  if (state_.best_epoch > 0) {
+    const auto weights = weights_of(*model_.classifier);
+    for (const auto& [name, best] : best_weights_) weights.at(name).copy_(best);
+  }
+  return model_;
+}
+
+NamedTensors Trainer::tensors() const {
+  auto all = optimizer_.moments();
+  for (const auto& [name, best] : best_weights_) all[name + ".best"] = best;
+  return all;
+}
+
+void Trainer::resume(TrainState state) {
+  const int64_t end = state_.schedule.end;
+  state_ = std::move(state);
+  first_step_ = state_.step;
+  started_ = Clock::now();
+  if (end == state_.schedule.end) return;
+  state_.schedule = {state_.step, end};
+  state_.stale_epochs = 0;
+}
+
+}  // namespace sentio

@@ -1,0 +1,108 @@
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "data_util/table/reviews.h"
+#include "execute/machine.h"
+#include "execute/storage/model_folder.h"
+#include "getConfig/ini.h"
+#include "getConfig/input_error.h"
+#include "support/log.h"
+#include "support/trained.h"
+
+namespace sentio {
+namespace {
+
+namespace fs = std::filesystem;
+using Catch::Matchers::ContainsSubstring;
+
+TEST_CASE("a model that does not fit together is refused with the cause") {
+  const test::Trained trained(test::Keys{{"epochs", "1"}});
+  const auto folder = trained.scratch / "model";
+  const auto [key, value, message] = GENERATE(table<std::string, Report, std::string>({
+      {"format_version", kFormatVersion + 1, "upgrade sentio"},
+      {"diff", 7, "has the shape"},
+      {"num_layers", 2, "lacks the tensor"},
+      {"num_heads", 0, "num_heads"},
+      {"labels", 3, "not the configuration of a sentio model"},
+  }));
+  auto config = read_json(folder / "config.json");
+  config[key] = value;
+  write_file(folder / "config.json", config.dump());
+  CHECK_THROWS_WITH(load_model(folder), ContainsSubstring(message));
+}
+
+TEST_CASE("damaged weights are refused, wherever the damage is") {
+  const test::Trained trained({{"epochs", "1"}, {"embedding_size", "4"}, {"diff", "4"}, {"ngrams", "1"}});
+  const auto path = trained.scratch / "model/model.safetensors";
+  const std::string whole(MappedFile(path).bytes());
+  const auto scores = test::predict_one(trained.predictor(), "great").scores;
+  for (size_t at = 0; at < whole.size(); at += 13) {
+    auto bytes = whole;
+    bytes[at] ^= 2;
+    trained.scratch.write("model/model.safetensors", at % 2 == 0 ? bytes : whole.substr(0, at));
+    try {  // a few bytes of the header mean nothing
+      const auto after = test::predict_one(trained.predictor(), "great");
+      REQUIRE(after.scores == scores);
+    } catch (const InputError& error) {
+      REQUIRE_THAT(error.what(), ContainsSubstring("model.safetensors"));
+    }
+  }
+}
+
+TEST_CASE("a publication that fails or is cut short leaves one whole model") {
+  const test::Scratch scratch;
+  const auto folder = scratch / "model";
+  const auto publish = [&](std::string_view version) {
+    publish_model(folder, [&](const Path& staging) {
+      write_file(staging / "config.json", version);
+      if (version == "fails") throw std::runtime_error("full");
+      write_file(staging / "vocabulary.txt", version);
+    });
+  };
+  const auto versions_in = [](const Path& where) {
+    return fmt::format("{}{}", MappedFile(model_file(where, "config.json")).bytes(),
+                       MappedFile(model_file(where, "vocabulary.txt")).bytes());
+  };
+  scratch.write("model/README.md", "mine");
+  publish("1");
+  CHECK_THROWS(publish("fails"));
+  CHECK(versions_in(folder) == "11");
+
+  scratch.write("model/config.json", "2");
+  scratch.write("model/.incoming/vocabulary.txt", "2");
+  CHECK(versions_in(folder) == "22");
+  publish("3");
+  CHECK(versions_in(folder) + versions_in(folder / "previous") == "3322");
+  CHECK(fs::exists(folder / "README.md"));
+}
+
+TEST_CASE("a model and a checkpoint of format 1 still open, and answer as they did") {
+  const test::Scratch scratch;
+  fs::copy(test::project_file("tests/stored/format-1"), scratch / "", fs::copy_options::recursive);
+  const auto config = make_config(parse_ini(read_text_file(scratch / "job.ini"), scratch / "job.ini"));
+  const auto expected = read_json(scratch / "expected.json");
+  for (const auto& [text, score] : expected.items()) {
+    CHECK(std::abs(test::predict_one(open_predictor(config.model_dir, config), text).scores[0] - score.get<double>()) <
+          1e-5);
+  }
+  auto longer = config;
+  longer.epochs = 3;
+  const test::Log log;
+  train(longer);
+  CHECK_THAT(log.text(), ContainsSubstring("Resuming from"));
+}
+
+TEST_CASE("the container's CPU limit is the least of its groups'") {
+  const test::Scratch root;
+  root.write("proc/self/cgroup", "3:cpu,cpuacct:/old\n0::/pod/app\n");
+  root.write("sys/fs/cgroup/pod/app/cpu.max", "max 100000\n");
+  CHECK_FALSE(container_cores(root / ""));
+  root.write("sys/fs/cgroup/pod/cpu.max", "300000 100000\n");
+  CHECK(container_cores(root / "") == 3);
+  root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "25000\n");
+  root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+  CHECK(container_cores(root / "") == 1);
+}
+
+}  // namespace
+}  // namespace sentio
