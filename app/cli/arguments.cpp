@@ -1,0 +1,195 @@
+#include "app/cli/arguments.h"
+
+#include <algorithm>
+#include <array>
+
+#include <CLI/CLI.hpp>
+#include <fmt/ranges.h>
+
+#include "data_util/table/reviews.h"
+#include "getConfig/ini.h"
+#include "getConfig/input_error.h"
+#include "getConfig/options.h"
+#include "getConfig/strings.h"
+
+namespace sentio {
+namespace {
+
+struct Verb {
+  const char* name;
+  Verbs bit;
+  const char* help;
+};
+
+constexpr std::array<Verb, 7> kVerbs{{
+    {"train", kTrain, "Train a model, or resume an unfinished run"},
+    {"prepare", kPrepare, "Write the vocabulary and the npz only"},
+    {"evaluate", kEvaluate, "Score a model on labelled reviews"},
+    {"predict", kPredict, "Label reviews"},
+    {"serve", kServe, "Serve a model's web page and API"},
+    {"audit", kAudit, "List duplicates, conflicts and labels that are probably wrong"},
+    {"options", 0, "Print the reference of every key"},
+}};
+
+bool is_ini(const Path& path) {
+  return lower_case(path.extension().string()) == ".ini";
+}
+
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& names, std::string_view otherwise) {
+  const auto meant = closest(word, std::vector<std::string_view>(names.begin(), names.end()));
+  return meant.empty() ? std::string(otherwise) : fmt::format("did you mean {}?", meant);
+}
+
+std::string help_for(const Option& option) {
+  std::string help(option.help);
+  if (!option.choices.empty() || option.range.most > 0) help += fmt::format(" ({})", option.allowed());
+  if (option.fallback.empty() || option.fallback == "false") return help;
+  return fmt::format("{} [{}{}{}]", help, option.fallback, option.article.empty() ? "" : "; article: ", option.article);
+}
+
+// CLI11 would take a review such as "[smile]" for a list, so each gets a first letter that is later removed.
+void shield_texts(std::vector<std::string>& arguments) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i].starts_with("--text=")) arguments[i].insert(arguments[i].find('=') + 1, ":");
+    if (arguments[i] == "--text" && ++i < arguments.size()) arguments[i].insert(0, ":");
+  }
+}
+
+class Parser {
+ public:
+  Parser() {
+    program_.set_version_flag("--version", "sentio " SENTIO_VERSION);
+    program_.require_subcommand(0, 1);
+    program_.footer(
+        "`sentio JOB.ini` trains or serves, as the file's `mode` says. `sentio VERB --help` lists the flags.");
+    for (const auto& verb : kVerbs) {
+      auto& parser = *program_.add_subcommand(verb.name, verb.help);
+      parser.allow_extras()->footer("");
+      add_operands(parser, verb.bit);
+      for (const auto& group : option_groups()) {
+        for (const auto& option : group.options) {
+          if (((group.verbs | option.also) & verb.bit) != 0) add_flag(parser, option)->group(std::string(group.title));
+        }
+      }
+    }
+  }
+
+  std::optional<Command> parse(std::vector<std::string> arguments) {
+    if (arguments.empty() || arguments.front() == "help") arguments = {"--help"};
+    if (is_ini(arguments.front())) arguments.insert(arguments.begin(), mode_of(arguments));
+    if (!arguments.front().starts_with('-')) check_verb(arguments.front());
+    shield_texts(arguments);
+    try {
+      std::ranges::reverse(arguments);  // as CLI11 wants them
+      program_.parse(arguments);
+    } catch (const CLI::ParseError& error) {
+      if (error.get_exit_code() != 0) throw InputError("{}; see --help", error.what());
+      program_.exit(error);
+      return std::nullopt;
+    }
+    if (program_.get_subcommands().empty()) throw InputError("name a verb; `sentio --help` lists them");
+    const auto& verb = *program_.get_subcommands().front();
+    refuse_extras(verb);
+    command_.verb = verb.get_name();
+    settle_config();
+    return command_;
+  }
+
+ private:
+  void add_operands(CLI::App& parser, Verbs verb) {
+    const auto add = [&](const char* name, Path& path, const char* help) {
+      return parser.add_option_function<std::string>(
+                       name, [&](const std::string& value) { path = value; }, help)
+          ->type_name("");
+    };
+    if (verb == kTrain || verb == kPrepare) add("JOB.ini", job_, "The job. Flags override its keys.");
+    if (verb == kServe) add("MODEL", command_.model, "A model's folder, or a job. Default: the newest in model_data/.");
+    if (verb == kEvaluate || verb == kPredict) add("MODEL", command_.model, "A model's folder, or a job.")->required();
+    if (verb == kEvaluate || verb == kAudit) add("FILE", command_.file, "Labelled reviews.")->required();
+    if (verb == kPredict) {
+      auto* file = add("FILE", command_.file, "Reviews. Default: standard input, also written as -.");
+      const auto add_text = [this](const std::string& text) { command_.texts.push_back(text.substr(1)); };
+      parser.add_option_function<std::string>("--text", add_text, "A review, in place of FILE. May be repeated.")
+          ->trigger_on_parse()
+          ->excludes(file);
+    }
+  }
+
+  CLI::Option* add_flag(CLI::App& parser, const Option& option) {
+    const auto set = [&](const std::string& value) {
+      flags_.push_back({std::string(option.key), value, option.flag(), {}});
+    };
+    if (std::holds_alternative<bool Config::*>(option.field)) {
+      return parser.add_flag_function(
+          option.flag(), [=](int64_t count) { set(count > 0 ? "true" : "false"); }, help_for(option));
+    }
+    if (std::holds_alternative<Paths Config::*>(option.field)) {
+      const auto set_all = [=, this](std::vector<std::string> names) {
+        if (names.size() > 1 && is_ini(names.back())) {
+          job_ = names.back();
+          names.pop_back();
+        }
+        set(fmt::to_string(fmt::join(names, "\n")));
+      };
+      return parser.add_option_function<std::vector<std::string>>(option.flag(), set_all, help_for(option))
+          ->type_name("FILE");
+    }
+    return parser.add_option_function<std::string>(option.flag(), set, help_for(option))
+        ->type_name("VALUE")
+        ->take_last();
+  }
+
+  static void check_verb(const std::string& word) {
+    std::vector<std::string> names;
+    for (const auto& verb : kVerbs) names.emplace_back(verb.name);
+    if (std::ranges::count(names, word) > 0) return;
+    throw InputError("unknown verb \"{}\"; {}", word, did_you_mean(word, names, "`sentio --help` lists them"));
+  }
+
+  static void refuse_extras(const CLI::App& verb) {
+    auto extras = verb.remaining();
+    std::erase(extras, "--");
+    if (extras.empty()) return;
+    std::vector<std::string> flags;
+    for (const auto* option : verb.get_options()) flags.push_back(option->get_name());
+    const auto word = extras.front().substr(0, extras.front().find('='));
+    throw InputError("{} does not take \"{}\"; {}", verb.get_name(), word,
+                     did_you_mean(word, flags, fmt::format("see `sentio {} --help`", verb.get_name())));
+  }
+
+  static std::string mode_of(const std::vector<std::string>& arguments) {
+    auto settings = parse_ini(read_text_file(arguments.front()), arguments.front());
+    for (size_t i = 1; i < arguments.size(); ++i) {
+      if (arguments[i] == "--mode" && i + 1 < arguments.size())
+        settings.push_back({"mode", arguments[i + 1], "--mode", {}});
+      if (arguments[i].starts_with("--mode=")) settings.push_back({"mode", arguments[i].substr(7), "--mode", {}});
+    }
+    return make_config(settings).mode;
+  }
+
+  void settle_config() {
+    if (is_ini(command_.model)) job_ = std::exchange(command_.model, {});
+    if (!job_.empty() && !is_ini(job_) && !std::filesystem::is_regular_file(job_)) {
+      throw InputError("{} is not an ini file; to train on data, pass it with --train-data", job_.string());
+    }
+    std::vector<Setting> settings;
+    if (!job_.empty()) settings = parse_ini(read_text_file(job_), job_);
+    if (command_.verb == "audit") settings.push_back({"train_data", command_.file.string(), "FILE", {}});
+    settings.insert(settings.end(), flags_.begin(), flags_.end());
+    command_.config = make_config(settings, job_);
+    if (command_.model.empty()) command_.model = command_.config.model_dir;
+  }
+
+  CLI::App program_{"sentio learns from labelled reviews, Chinese or English, how their writers feel.", "sentio"};
+  Command command_;
+  Path job_;
+  std::vector<Setting> flags_;
+};
+
+}  // namespace
+
+std::optional<Command> parse_arguments(std::vector<std::string> arguments) {
+  return Parser().parse(std::move(arguments));
+}
+
+}  // namespace sentio

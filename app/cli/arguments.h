@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "getConfig/config.h"
+
+namespace sentio {
+
+// What the command line asks for.
+struct Command {
+  std::string verb;
+  Config config;
+  Path model;
+  Path file;
+  std::vector<std::string> texts;
+};
+
+// Empty if the arguments asked for help or the version, which is then printed. Throws InputError.
+std::optional<Command> parse_arguments(std::vector<std::string> arguments);
+
+}  // namespace sentio

@@ -1,0 +1,130 @@
+#include "app/cli/printing.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "getConfig/strings.h"
+
+namespace sentio {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int64_t kFindingsShown = 10;
+constexpr size_t kGroupsShown = 100;
+
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// Built by hand, since a JSON tree for each of a million rows would cost more than predicting them.
+void append_json(const Answer& answer, const std::vector<std::string>& quoted, const Config& config, std::string& out) {
+  ((out += "{\"label\": ") += answer.empty() ? "null" : quoted[answer.label()]) += ", \"scores\": {";
+  for (size_t i = 0; i < answer.scores.size(); ++i) {
+    (((out += i > 0 ? ", " : "") += quoted[i]) += ": ") += format_score(answer.scores[i]);
+  }
+  out += '}';
+  if (config.target_accuracy) out += fmt::format(", \"needs_review\": {}", answer.needs_review);
+  if (config.explain) {
+    Json words = Json::array();
+    for (const auto& one : answer.explanation) {
+      words.push_back({{"word", one.word}, {"offset", one.offset}, {"weight", std::round(one.weight * 1e4) / 1e4}});
+    }
+    out += ", \"explanation\": " + dump(words);
+  }
+  out += '}';
+}
+
+void append_fields(const Answer& answer, const std::vector<std::string>& names, const Config& config,
+                   std::string& out) {
+  if (answer.empty()) return;
+  ((out += names[answer.label()]) += '\t') += format_score(answer.confidence());
+  if (config.target_accuracy) out += answer.needs_review ? "\tcheck" : "\tok";
+  if (config.explain) (out += '\t') += printable(in_words(answer.explanation));
+}
+
+int64_t total(const LabelCounts& counts) {
+  return std::reduce(counts.begin(), counts.end());
+}
+
+std::string shares(const LabelCounts& counts, const Labels& labels) {
+  auto line = fmt::format("{} row{}", total(counts), total(counts) == 1 ? "" : "s");
+  const auto answered = static_cast<double>(total(counts) - counts.back());
+  for (int32_t label = 0; answered > 0 && label < labels.size(); ++label) {
+    line += fmt::format("{} {} {:.1f}%", label == 0 ? ":" : ",", printable(labels.names()[label]),
+                        100 * counts[label] / answered);
+  }
+  return line + (counts.back() > 0 ? fmt::format("; {} with no text\n", counts.back()) : "\n");
+}
+
+// The start of a review, on one line.
+std::string excerpt(std::string_view text) {
+  constexpr int64_t kLetters = 60;
+  return fmt::format("{:.{}}{}", printable(text), kLetters, count_code_points(text) > kLetters ? "…" : "");
+}
+
+}  // namespace
+
+std::string answer_lines(const std::vector<Answer>& answers, const Labels& labels, const Config& config) {
+  std::vector<std::string> names;
+  for (const auto& name : labels.names()) names.push_back(config.json ? dump(name) : printable(name));
+  std::string lines;
+  for (const auto& answer : answers) {
+    (config.json ? append_json : append_fields)(answer, names, config, lines);
+    lines += '\n';
+  }
+  return lines;
+}
+
+std::string prediction_summary(const PredictionSummary& summary, const Labels& labels, const Config& config) {
+  auto text = shares(summary.counts, labels);
+  std::vector<std::pair<std::string, LabelCounts>> groups(summary.groups.begin(), summary.groups.end());
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return total(group.second); });
+  for (const auto& [name, counts] : std::span(groups).first(std::min(groups.size(), kGroupsShown))) {
+    text += fmt::format("  {}: {}", name.empty() ? "(blank)" : excerpt(name), shares(counts, labels));
+  }
+  if (groups.size() > kGroupsShown) text += fmt::format("  and {} smaller groups\n", groups.size() - kGroupsShown);
+  if (const int64_t answered = total(summary.counts) - summary.counts.back(); config.target_accuracy && answered > 0) {
+    text += fmt::format("{} of them ({:.1f}%) are marked for a person to check, for a target accuracy of {}\n",
+                        summary.to_review, 100.0 * summary.to_review / answered, *config.target_accuracy);
+  }
+  return text;
+}
+
+std::string audit_lines(const Audit& audit, const Config& config) {
+  const auto& names = audit.labels.names();
+  std::string text;
+  if (config.json) {
+    for (const auto& [problem, outcome, row, same_as, quote, first] : audit.findings) {
+      Json line{{"problem", problem},
+                {"file", quote.file},
+                {"line", quote.line},
+                {"label", names[outcome.label]},
+                {"predicted_label", names[outcome.predicted]},
+                {"confidence", outcome.confidence},
+                {"text", quote.text}};
+      if (same_as) line["same_as"] = {{"file", first.file}, {"line", first.line}};
+      text += dump(line) + '\n';
+    }
+    return text;
+  }
+  for (const auto problem : {kWrongLabel, kConflict, kDuplicate}) {
+    const int64_t count = std::ranges::count(audit.findings, problem, &Finding::problem);
+    text += fmt::format("{}: {} of {} rows\n", problem, count, audit.rows);
+    const auto start = std::ranges::find(audit.findings, problem, &Finding::problem);
+    for (const auto& finding : std::span(start, std::min(count, kFindingsShown))) {
+      const auto detail = finding.same_as ? fmt::format("as line {}", finding.same_as_quote.line)
+                                          : fmt::format("looks {} ({:.2f})", names[finding.outcome.predicted],
+                                                        finding.outcome.confidence);
+      text += printable(fmt::format("  {}, line {}: {}, {}: {}", finding.quote.file, finding.quote.line,
+                                    names[finding.outcome.label], detail, excerpt(finding.quote.text))) +
+              '\n';
+    }
+  }
+  return text + (config.out.empty() ? "--out FILE or --json lists them all\n" : "");
+}
+
+}  // namespace sentio

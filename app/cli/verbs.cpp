@@ -1,0 +1,120 @@
+#include "app/cli/verbs.h"
+
+#include <csignal>
+
+#include <spdlog/spdlog.h>
+
+#include "app/cli/arguments.h"
+#include "app/cli/console.h"
+#include "app/cli/printing.h"
+#include "app/web/routes.h"
+#include "app/web/server.h"
+#include "data_util/prepare.h"
+#include "execute/evaluate.h"
+#include "execute/machine.h"
+#include "execute/storage/model_folder.h"
+#include "execute/train.h"
+#include "getConfig/input_error.h"
+#include "getConfig/options.h"
+
+namespace sentio {
+namespace {
+
+namespace fs = std::filesystem;
+
+void print(std::string_view text, std::FILE* stream = stdout) {
+  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the results");
+  }
+}
+
+void print_report(Report report, const Config& config) {
+  report.erase("curves");
+  print(config.json ? report.dump(-1, ' ', false, Report::error_handler_t::replace) + "\n" : report_summary(report));
+}
+
+void run_prepare(const Config& config) {
+  check_sources(config);
+  use_machine(config);
+  const FolderLock lock(config.model_dir);
+  prepare(config);
+  print(fmt::format("{}\n{}\n", config.vocabulary_file.string(), config.npz_data.string()));
+}
+
+void run_predict(const Command& command) {
+  const Config& config = command.config;
+  for (const auto& text : command.texts) {
+    if (!is_utf8(text)) throw InputError("--text is not UTF-8; set the terminal to UTF-8, or put the text in a file");
+  }
+  const Predictor predictor = open_predictor(command.model, config);
+  const Labels& labels = predictor.model().labels;
+  const bool prints_answers = config.out.empty() || config.json;
+  const AnswerSink sink = [&](const std::vector<Answer>& answers) {
+    if (prints_answers) print(answer_lines(answers, labels, config));
+  };
+  const auto summary = command.texts.empty()
+                           ? predict_file(predictor, command.file.empty() ? "-" : command.file, config, sink)
+                           : predict_texts(predictor, command.texts, config, sink);
+  if (command.texts.size() != 1) print(prediction_summary(summary, labels, config), prints_answers ? stderr : stdout);
+  if (!config.out.empty()) spdlog::info("Wrote {}", config.out.string());
+}
+
+Path newest_model() {
+  std::pair<fs::file_time_type, Path> newest{fs::file_time_type::min(), {}};
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator("model_data", absent)) {
+    const Path folder = entry.is_directory() && entry.path().filename() != "previous" ? entry.path() : "model_data";
+    newest = std::max(newest, {fs::last_write_time(folder / "config.json", absent), absent ? Path() : folder});
+  }
+  if (newest.second.empty()) throw InputError("there is no model in model_data/; train one, or name its folder");
+  return newest.second;
+}
+
+void run_serve(const Command& command) {
+  const Path folder = command.model.empty() ? newest_model() : command.model;
+  const Routes routes(open_predictor(folder, command.config), fs::canonical(folder).filename().string());
+  serve(command.config, routes,
+        [&](const std::string& address) { print(fmt::format("Serving {} at {}\n", folder.string(), address)); });
+}
+
+void run(const Command& command) {
+  const Config& config = command.config;
+  if (command.verb == "options") print(options_reference());
+  if (command.verb == "prepare") run_prepare(config);
+  if (command.verb == "train") print_report(train(config, console_hooks()), config);
+  if (command.verb == "evaluate") print_report(evaluate(command.model, command.file, config), config);
+  if (command.verb == "predict") run_predict(command);
+  if (command.verb == "audit") print(audit_lines(audit(config, console_hooks()), config));
+  if (command.verb == "serve") run_serve(command);
+}
+
+int run_until_stopped(const Command& command) {
+  int status = 0;
+  try {
+    run(command);
+  } catch (const Interrupted& stop) {
+    spdlog::info(stop.what());
+    status = 128 + stop_signal();
+  }
+  if (command.config.profile) print(time_by_op(), stderr);
+  return status;
+}
+
+}  // namespace
+
+int run_command_line(std::vector<std::string> arguments) {
+  log_to_stderr();
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error like a full disk
+  try {
+    const auto command = parse_arguments(std::move(arguments));
+    return command ? run_until_stopped(*command) : 0;
+  } catch (const InputError& error) {
+    spdlog::error(error.what());
+    return 2;
+  } catch (const std::exception& error) {
+    spdlog::error(error.what());
+    return 1;
+  }
+}
+
+}  // namespace sentio

@@ -1,0 +1,48 @@
+"""Runs the program as a user would."""
+
+import csv
+import importlib
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROGRAM = os.environ["SENTIO"]
+PROJECT = Path(__file__).resolve().parents[2]
+ENGLISH = PROJECT / "train_data/reviews_en.csv"
+CHINESE = PROJECT / "train_data/reviews_zh.csv"
+
+
+def missing(what):
+    """Skips the test, except in CI, which must have everything."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def need_module(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        missing(name)
+
+
+def sentio(*arguments, status=0, **options):
+    done = subprocess.run(
+        [PROGRAM, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=600, **options
+    )
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def start(*arguments):
+    return subprocess.Popen([PROGRAM, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def json_lines(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def read_rows(path):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
