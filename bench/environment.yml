@@ -9,3 +9,4 @@ dependencies:
   - pyarrow
   - openpyxl
   - matplotlib-base
+  - time

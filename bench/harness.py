@@ -1,0 +1,91 @@
+"""What the parts of the benchmark share: the data, running a program, and tables."""
+
+import csv
+import json
+import lzma
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+PROJECT = Path(__file__).resolve().parents[1]
+SENTIO = PROJECT / "build/sentio"
+PROBES = PROJECT / "build/bench"
+SETS = ("sst2", "waimai", "chnsenticorp", "weibo_emotion", "shopping", "imdb")
+THREADS = 2
+csv.field_size_limit(1 << 24)
+
+
+@dataclass
+class Run:
+    out: str
+    log: str
+    seconds: float
+    megabytes: float  # peak resident memory
+
+    def json_lines(self) -> list[Any]:
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+def run(*command: object) -> Run:
+    start = time.perf_counter()
+    done = subprocess.run(["time", "-f", "%M", *map(str, command)], capture_output=True, text=True)
+    seconds = time.perf_counter() - start
+    if done.returncode not in (0, 124):  # 124: `timeout` ended it, as asked
+        sys.exit(f"{command} failed:\n{done.stderr}")
+    return Run(done.stdout, done.stderr, seconds, int(done.stderr.split()[-1]) / 1024)
+
+
+def sentio(*arguments: object) -> Run:
+    return run(SENTIO, *arguments, "--threads", THREADS)
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Path:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        writer.writerows(rows)
+    return path
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["-"] * len(header), *rows]
+    return "".join("| " + " | ".join(map(str, line)) + " |\n" for line in lines)
+
+
+@dataclass
+class Bench:
+    suite: Path
+    peers: Path
+    scratch: Path
+
+    def file(self, name: str, split: str) -> Path:
+        plain = self.scratch / f"{name}_{split}.csv"
+        if not plain.exists():
+            plain.write_bytes(lzma.decompress((self.suite / name / f"{split}.csv.xz").read_bytes()))
+        return plain
+
+    def rows(self, name: str, split: str) -> list[tuple[str, str]]:
+        with self.file(name, split).open(encoding="utf-8", newline="") as file:
+            return [(row["text"], row["label"]) for row in csv.DictReader(file)]
+
+    def data_flags(self, name: str) -> list[object]:
+        return ["--train-data", self.file(name, "train"), "--valid-data", self.file(name, "valid")]
+
+    def train(self, name: str, *flags: object) -> tuple[Path, Run]:
+        """A model of the set, which is trained only once for the same flags."""
+        folder = self.scratch / "_".join(map(str, (name, *flags)))
+        return folder, sentio("train", *self.data_flags(name), "--model-dir", folder, *flags)
+
+    def default_model(self, name: str) -> Path:
+        return self.train(name, "--seed", 1)[0]
+
+    def evaluate(self, model: Path, name: str, split: str) -> Any:
+        return sentio("evaluate", model, self.file(name, split), "--json").json_lines()[0]
+
+    def peer(self, script: str, name: str, *flags: object) -> tuple[Any, Run]:
+        done = run(sys.executable, self.peers / script, self.suite / name, *flags)
+        return done.json_lines()[0], done

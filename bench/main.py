@@ -1,0 +1,46 @@
+"""Measures sentio beside its peers, and rewrites each part's table in docs/performance.md."""
+
+import argparse
+import re
+import tempfile
+from pathlib import Path
+
+import accuracy
+import reading
+import throughput
+import training_speed
+import trust
+from harness import PROJECT, Bench
+
+PARTS = {
+    "speed": training_speed.measure,
+    "accuracy": accuracy.measure_default,
+    "article": accuracy.measure_article,
+    "throughput": throughput.measure,
+    "trust": trust.measure,
+    "reading": reading.measure,
+}
+
+
+def record(part: str, text: str) -> None:
+    page = PROJECT / "docs/performance.md"
+    place = re.compile(f"(<!-- {part} -->\n).*?(<!-- end -->)", re.DOTALL)
+    page.write_text(place.sub(lambda found: found[1] + text + found[2], page.read_text()))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=list(PARTS))
+    parser.add_argument("--suite", type=Path, default=PROJECT / "../shared/data/suite", help="NAME/SPLIT.csv.xz")
+    parser.add_argument("--peers", type=Path, default=PROJECT / "../shared/peers", help="the peers' scripts")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(args.suite, args.peers, Path(scratch))
+        for part in [part for part in PARTS if part in args.parts or not args.parts]:
+            text = PARTS[part](bench)
+            print(text, flush=True)
+            record(part, text)
+
+
+if __name__ == "__main__":
+    main()
