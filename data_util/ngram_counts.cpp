@@ -135,7 +135,7 @@ void NgramCounts::index_keys() {
 
 int64_t NgramCounts::row_of(uint64_t key) const {
   const uint64_t prefix = key >> prefix_shift_;
-  for (int64_t row = first_row_of_prefix_[prefix]; row < first_row_of_prefix_[prefix + 1]; ++row) {
+  for (uint32_t row = first_row_of_prefix_[prefix]; row < first_row_of_prefix_[prefix + 1]; ++row) {
     if (keys_[row] == key) return row;
   }
   return kAbsent;

@@ -63,7 +63,7 @@ class Corpus {
     }
     NpzWriter npz(config_.npz_data);
     npz.add_text("fingerprint", fingerprint);
-    npz.add_text("labels", nlohmann::json(labels_->names()).dump());
+    npz.add_text("labels", nlohmann::json(labels_.names()).dump());
     npz.add_text("vocabulary", vocabulary.to_lines());
     for (const Split split : {kTrainSplit, kValidSplit, kTestSplit}) write_split(npz, split, known_as);
     npz.commit();
@@ -90,7 +90,7 @@ class Corpus {
         ++numbers;
         const auto& words = splitter.split(row.text);
         if (words.empty()) return false;
-        const int32_t label = split == kTrainSplit ? collector.add(row) : labels_->number_of(row);
+        const int32_t label = split == kTrainSplit ? collector.add(row) : labels_.number_of(row);
         add(words, {0, first + row.number, hash_text(row.text), 0, 0, label, split});
         return true;
       });
@@ -117,7 +117,8 @@ class Corpus {
     }
     labels_ = Labels::sorted(found);
     std::vector<int32_t> numbers;
-    for (const auto& name : found) numbers.push_back(labels_->find(name));
+    numbers.reserve(found.size());
+    for (const auto& name : found) numbers.push_back(labels_.find(name));
     for (auto& entry : entries_) entry.label = numbers[entry.label];
   }
 
@@ -192,7 +193,7 @@ class Corpus {
   std::vector<uint64_t> word_hashes_;
   std::deque<int32_t> tokens_;  // grows without copying, so memory peaks at the tokens' own size
   std::deque<Entry> entries_;
-  std::optional<Labels> labels_;
+  Labels labels_{std::vector<std::string>()};
 };
 
 std::unique_ptr<Dataset> open_if_fresh(const Path& npz, const std::string& fingerprint) {

@@ -26,15 +26,20 @@ Kind look_up_kind(UChar32 letter) {
   return unspaced ? Kind::kAlone : Kind::kJoining;
 }
 
-// Reads the code point at `at`, and moves past it.
+// Reads the code point at `at`, and moves past it. Negative for a broken byte.
+UChar32 next_letter(std::string_view text, size_t& at) {
+  UChar32 letter = 0;
+  U8_NEXT(text, at, text.size(), letter);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
+  return letter;
+}
+
 Kind next_kind(std::string_view text, size_t& at) {
   static const auto ascii = [] {
     std::array<Kind, 128> kinds{};
     for (UChar32 letter = 0; letter < 128; ++letter) kinds[letter] = look_up_kind(letter);
     return kinds;
   }();
-  UChar32 letter = 0;
-  U8_NEXT(text, at, text.size(), letter);
+  const UChar32 letter = next_letter(text, at);
   if (letter >= 0 && letter < 128) return ascii[letter];
   return letter >= 0x4E00 && letter <= 0x9FFF ? Kind::kAlone : look_up_kind(letter);
 }
@@ -83,6 +88,22 @@ std::string_view with_plain_apostrophes(std::string_view text, std::string& plai
   return plain;
 }
 
+// Where a word of the normalised text stands in the original.
+Span place_of(std::string_view word, std::string_view normal, std::string_view original,
+              icu::Edits::Iterator& changes) {
+  UErrorCode status = U_ZERO_ERROR;
+  const auto source_of = [&](const char* byte, bool is_last) {
+    const auto index = static_cast<int32_t>(byte - normal.data());
+    changes.findDestinationIndex(index, status);
+    if (changes.hasChange() != 0) return changes.sourceIndex() + (is_last ? changes.oldLength() : 0);
+    return changes.sourceIndex() + index - changes.destinationIndex() + (is_last ? 1 : 0);
+  };
+  Span place{source_of(&word.front(), false), source_of(&word.back(), true)};
+  check(status);
+  while (place.end < std::ssize(original) && U8_IS_TRAIL(original[place.end])) ++place.end;  // the rest of a ’
+  return place;
+}
+
 }  // namespace
 
 const std::vector<std::string_view>& WordSplitter::split(std::string_view text, std::vector<Span>* places) {
@@ -101,20 +122,8 @@ const std::vector<std::string_view>& WordSplitter::split(std::string_view text, 
   }
   if (places) {
     places->clear();
-    UErrorCode status = U_ZERO_ERROR;
     auto changes = edits.getFineIterator();
-    const auto source_of = [&](const char* byte, bool is_last) {
-      const auto index = static_cast<int32_t>(byte - normal.data());
-      changes.findDestinationIndex(index, status);
-      if (changes.hasChange() != 0) return changes.sourceIndex() + (is_last ? changes.oldLength() : 0);
-      return changes.sourceIndex() + index - changes.destinationIndex() + (is_last ? 1 : 0);
-    };
-    for (const auto word : words_) {
-      Span place{source_of(&word.front(), false), source_of(&word.back(), true)};
-      while (place.end < std::ssize(text) && U8_IS_TRAIL(text[place.end])) ++place.end;  // the rest of a ’
-      places->push_back(place);
-    }
-    check(status);
+    for (const auto word : words_) places->push_back(place_of(word, normal, text, changes));
   }
   return words_;
 }
@@ -123,7 +132,7 @@ std::vector<int32_t> word_breaks(std::string_view text) {
   UErrorCode status = U_ZERO_ERROR;
   thread_local const std::unique_ptr<icu::BreakIterator> finder(
       icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
-  const icu::LocalUTextPointer bytes(utext_openUTF8(nullptr, text.data(), std::ssize(text), &status));
+  const icu::LocalUTextPointer bytes(utext_openUTF8(nullptr, text.data(), static_cast<int64_t>(text.size()), &status));
   check(status);
   finder->setText(bytes.getAlias(), status);
   std::vector<int32_t> breaks;
@@ -132,9 +141,10 @@ std::vector<int32_t> word_breaks(std::string_view text) {
 }
 
 bool is_utf8(std::string_view text) {
-  UChar32 letter = 0;
-  for (size_t at = 0; at < text.size() && letter >= 0;) U8_NEXT(text, at, text.size(), letter);
-  return letter >= 0;
+  for (size_t at = 0; at < text.size();) {
+    if (next_letter(text, at) < 0) return false;
+  }
+  return true;
 }
 
 int64_t count_code_points(std::string_view text) {

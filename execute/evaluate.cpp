@@ -29,6 +29,7 @@ class Scorer {
 
   void flush() {
     std::vector<std::string_view> texts;
+    texts.reserve(quotes_.size());
     for (const auto& quote : quotes_) texts.push_back(quote.text);
     const auto predictions = predictor_.predict(texts);
     for (size_t i = 0; i < texts.size(); ++i) {

@@ -78,7 +78,7 @@ class Answerer {
   }
 
   void write(const Answer& answer, Row& row) const {
-    const auto words = in_words(answer.explanation);  // first: it points into the cells, which are about to move
+    auto words = in_words(answer.explanation);  // first: it points into the cells, which are about to move
     const auto add = [&](Cell::Kind kind, const auto& text) {
       row.cells.push_back(answer.empty() ? Cell{"", Cell::Kind::kNull} : Cell{text(), kind});
     };
@@ -87,7 +87,7 @@ class Answerer {
     for (size_t i = 0; i < labels_.size(); ++i)
       add(Cell::Kind::kNumber, [&] { return format_score(answer.scores[i]); });
     if (cutoff_) add(Cell::Kind::kBoolean, [&] { return answer.needs_review ? "true" : "false"; });
-    if (config_.explain) add(Cell::Kind::kText, [&] { return words; });
+    if (config_.explain) add(Cell::Kind::kText, [&] { return std::move(words); });
     output_->write(row);
   }
 

@@ -22,7 +22,7 @@ struct Total {
 };
 
 std::atomic<bool> profiling = false;
-Clock::time_point profile_start;
+constinit Clock::time_point profile_start;
 std::mutex totals_mutex;
 std::map<std::string_view, Total> totals;
 

@@ -9,7 +9,7 @@ constexpr double kLinearShare = 0.4;
 }  // namespace
 
 Transformer::Transformer(const ModelConfig& config, int64_t vocabulary_size, int64_t labels,
-                         std::shared_ptr<const NgramCounts> ngrams)
+                         const std::shared_ptr<const NgramCounts>& ngrams)
     : config_(config),
       embedding_(register_parameter("embedding", torch::empty({vocabulary_size, config.embedding_size}))),
       positions_(sinusoids(config.sentence_size, config.embedding_size)),

@@ -11,7 +11,7 @@ class Transformer : public Classifier {
  public:
   // `ngrams` is null for the plain model.
   Transformer(const ModelConfig& config, int64_t vocabulary_size, int64_t labels,
-              std::shared_ptr<const NgramCounts> ngrams);
+              const std::shared_ptr<const NgramCounts>& ngrams);
 
   Tensor forward(const PackedBatch& batch) const override;
   std::vector<Tensor> training_logits(const PackedBatch& batch) const override;

@@ -50,8 +50,8 @@ std::string help_for(const Option& option) {
 // CLI11 would take a review such as "[smile]" for a list, so each gets a first letter that is later removed.
 void shield_texts(std::vector<std::string>& arguments) {
   for (size_t i = 0; i < arguments.size(); ++i) {
+    if (i > 0 && arguments[i - 1] == "--text") arguments[i].insert(0, ":");
     if (arguments[i].starts_with("--text=")) arguments[i].insert(arguments[i].find('=') + 1, ":");
-    if (arguments[i] == "--text" && ++i < arguments.size()) arguments[i].insert(0, ":");
   }
 }
 
@@ -141,6 +141,7 @@ class Parser {
 
   static void check_verb(const std::string& word) {
     std::vector<std::string> names;
+    names.reserve(kVerbs.size());
     for (const auto& verb : kVerbs) names.emplace_back(verb.name);
     if (std::ranges::count(names, word) > 0) return;
     throw InputError("unknown verb \"{}\"; {}", word, did_you_mean(word, names, "`sentio --help` lists them"));

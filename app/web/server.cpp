@@ -83,13 +83,13 @@ class Server {
         co_await asio::steady_timer(network_, std::chrono::milliseconds(50)).async_wait(kWithError);
         continue;
       }
-      socket.set_option(tcp::no_delay(true), error);
       asio::co_spawn(network_, converse(beast::tcp_stream(std::move(socket))), asio::detached);
     }
   }
 
   // Ends, by an exception that nobody needs to see, when the client goes away or falls silent.
   asio::awaitable<void> converse(beast::tcp_stream stream) {
+    stream.socket().set_option(tcp::no_delay(true));
     beast::flat_buffer buffer;
     for (bool keep_alive = true; keep_alive;) {
       http::request_parser<http::string_body> parser;
@@ -122,7 +122,7 @@ class Server {
     const auto [error, size] = co_await http::async_read_header(stream, buffer, parser, kWithError);
     if (error) co_return error;
     if (beast::iequals(parser.get()[http::field::expect], "100-continue")) {
-      http::response<http::string_body> go_on(http::status::continue_, 11);
+      const http::response<http::string_body> go_on(http::status::continue_, 11);
       co_await http::async_write(stream, go_on, asio::use_awaitable);
     }
     co_return std::get<0>(co_await http::async_read(stream, buffer, parser, kWithError));

@@ -1,4 +1,5 @@
 // Prints one core's fp32 GFLOP/s on multiply-adds that touch no memory.
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <iostream>
@@ -9,6 +10,7 @@
 #include <hwy/foreach_target.h>
 // Only after foreach_target.h:
 #include <hwy/highway.h>
+#include <hwy/nanobenchmark.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace sentio::HWY_NAMESPACE {
@@ -36,10 +38,17 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace sentio {
-HWY_EXPORT(gigaflops);
+namespace {
+
+double best_gigaflops() {
+  HWY_EXPORT_T(Table, gigaflops);
+  return std::max(HWY_DYNAMIC_DISPATCH_T(Table)(), HWY_DYNAMIC_DISPATCH_T(Table)());
+}
+
+}  // namespace
 }  // namespace sentio
 
 int main() {
-  std::cout << sentio::HWY_DYNAMIC_DISPATCH(gigaflops)() << '\n';
+  std::cout << sentio::best_gigaflops() << '\n';
 }
 #endif

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 namespace sentio {
 namespace {
@@ -47,8 +48,10 @@ std::optional<Cutoff> Calibration::cutoff_for(double accuracy) const {
   const auto reaches = [&](const Cutoff& cutoff) {
     return static_cast<double>(cutoff.rows - cutoff.errors) >= accuracy * static_cast<double>(cutoff.rows + 1);
   };
-  const auto lowest = std::find_if(cutoffs.rbegin(), cutoffs.rend(), reaches);
-  return lowest == cutoffs.rend() ? std::nullopt : std::optional(*lowest);
+  for (const auto& cutoff : std::views::reverse(cutoffs)) {
+    if (reaches(cutoff)) return cutoff;
+  }
+  return std::nullopt;
 }
 
 Calibration calibrate(const std::vector<Logits>& logits, const std::vector<int32_t>& labels) {

@@ -84,7 +84,7 @@ std::vector<Influence> explain(const Predictor& predictor, std::string_view text
   }
   std::ranges::stable_sort(influences, std::greater(), [](const Influence& one) { return std::abs(one.weight); });
   influences.resize(std::min(count, influences.size()));
-  for (auto& one : influences) one.offset = count_code_points({text.data(), one.word.data()});
+  for (auto& one : influences) one.offset = count_code_points(text.substr(0, one.word.begin() - text.begin()));
   return influences;
 }
 

@@ -71,7 +71,7 @@ Prediction Predictor::from_logits(const Logits& logits, Tokens text) const {
 bool Predictor::is_unfamiliar(std::string_view text) const {
   std::vector<Span> places;
   const auto tokens = model_.tokenizer->encode(text, &places);
-  int64_t balance = 0;
+  int32_t balance = 0;
   for (size_t i = 0; i < tokens.size(); ++i) {
     balance += (places[i].end - places[i].begin) * (tokens[i] == Tokenizer::kUnknown ? 1 : -1);
   }

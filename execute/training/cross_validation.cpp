@@ -1,5 +1,7 @@
 #include "execute/training/cross_validation.h"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "data_util/hash.h"
@@ -16,7 +18,7 @@ std::vector<Logits> predict_out_of_fold(const Config& config, const Dataset& dat
   const auto fold_of = stratified_split(keys, std::vector<double>(folds, 1), config.seed);
 
   std::vector<Logits> logits(rows.size());
-  for (int fold = 0; fold < folds; ++fold) {
+  for (uint8_t fold = 0; std::cmp_less(fold, folds); ++fold) {
     Examples train;
     Examples held_out;
     for (size_t i = 0; i < rows.size(); ++i) (fold_of[i] == fold ? held_out : train).push_back(rows[i]);

@@ -103,7 +103,7 @@ double AdamW::sum_rows(Parameter& parameter, const std::vector<Tensor>& pieces, 
   for (const auto& piece : pieces) {
     const auto indices = piece._indices().contiguous();
     const auto values = piece._values().contiguous();
-    const float* entry = values.const_data_ptr<float>();
+    const auto* entry = values.const_data_ptr<float>();
     for (const int64_t row : std::span(indices.const_data_ptr<int64_t>(), indices.numel())) {
       const float* const gradient = std::exchange(entry, entry + width);
       if (row / kRowsInRun % threads != thread) continue;

@@ -52,7 +52,7 @@ TEST_CASE("both presets learn, from every row in every epoch") {
   int64_t texts = 0;
   const auto report = train(job.config());
   for (const auto& line : report["curves"]) texts += line["texts"].get<int64_t>();
-  CHECK(texts == 8 * 270);
+  CHECK(texts == int64_t{8} * 270);
   const auto unseen = job.scratch.write("unseen.csv", test::easy_reviews(100, 1));
   CHECK(evaluate(job.scratch / "model", unseen, job.config())["accuracy"] > 0.97);
 }

@@ -35,8 +35,8 @@ TEST_CASE("without an ini the model is named after the data") {
 }
 
 TEST_CASE("an ini may be written in any usual way") {
-  const auto line = GENERATE("text_column=a#b", "  Text_Column :  a#b  \r", "text-column = a#b  # why",
-                             "text_column = \"a#b\" ; why", "; why\n[x] # why\n\ntext_column\t=\t'a#b'");
+  const std::string line = GENERATE("text_column=a#b", "  Text_Column :  a#b  \r", "text-column = a#b  # why",
+                                    "text_column = \"a#b\" ; why", "; why\n[x] # why\n\ntext_column\t=\t'a#b'");
   CHECK(from_ini(line).text_column == "a#b");
 }
 

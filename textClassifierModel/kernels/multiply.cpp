@@ -46,7 +46,7 @@ void multiply_block(const Product& p, int64_t first_column, int64_t columns, int
     const int64_t rows = std::min(kTileRows, p.rows - row);
     Matrix strip = p.a.from(row, first_k);
     if (strip.column_stride != 1) {
-      copy(strip.transposed(), depth, rows, packed_strip, kTileRows);
+      copy(strip.transposed(), depth, rows, packed_strip, kTileRows);  // NOLINT(*-suspicious-call-argument)
       strip = {packed_strip, 1, kTileRows};
     }
     for (int64_t j = 0; j < columns; j += kPanel) {
