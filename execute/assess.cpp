@@ -31,9 +31,7 @@ Assessment assess(const Config& config, const Dataset& data, Model& model, const
   const auto score = [&](const Examples& rows) { return HeldOut{rows, Predictor(model).logits(rows)}; };
   const int folds = folds_for(config, std::ssize(data.train) + std::ssize(data.valid) + std::ssize(data.test));
   const HeldOut tuning = folds > 0 ? out_of_fold(config, data, folds, hooks) : score(data.valid);
-  std::vector<int32_t> labels;
-  for (const auto& row : tuning.rows) labels.push_back(row.label);
-  model.calibration = calibrate(tuning.logits, labels);
+  model.calibration = calibrate(tuning.logits, tuning.rows);
 
   const bool by_folds = folds > 0 && data.test.empty();
   const HeldOut scored = by_folds ? tuning : score(data.test);

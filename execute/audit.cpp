@@ -54,13 +54,9 @@ Audit audit(Config config, const TrainHooks& hooks) {
   const Examples& rows = data->train;
   hooks.on_start();
   auto logits = predict_out_of_fold(config, *data, rows, {}, *config.folds, hooks);
-  std::vector<int32_t> labels;
-  for (size_t i = 0; i < rows.size(); ++i) {
-    logits[i].resize(data->labels.size());  // no opinion, where no other fold had a row
-    labels.push_back(rows[i].label);
-  }
+  for (auto& row : logits) row.resize(data->labels.size());  // no opinion, where no other fold had a row
   Model calibrated{.config = config, .labels = data->labels};
-  calibrated.calibration = calibrate(logits, labels);
+  calibrated.calibration = calibrate(logits, rows);
   const auto outcomes = outcomes_of(Predictor(calibrated), logits, rows);
 
   auto findings = find_mistakes(outcomes, rows, rows.size());

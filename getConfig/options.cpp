@@ -96,7 +96,7 @@ const std::vector<OptionGroup>& table() {
     {.key = "batch_size", .field = &Config::batch_size, .help = "Texts in a step. auto: by the data's size.",
      .fallback = "auto", .article = "64", .range = {1, 1e6}},
     {.key = "learning_rate", .field = &Config::learning_rate, .help = "AdamW's peak rate, which then falls to 0.",
-     .fallback = "0.002", .article = "0.001", .range = {1e-9, kBillion}},
+     .fallback = "0.003", .article = "0.001", .range = {1e-9, kBillion}},
     {.key = "warmup_fraction", .field = &Config::warmup_fraction,
      .help = "The share of the steps in which the rate rises.", .fallback = "0.1", .range = {0, 1}},
     {.key = "weight_decay", .field = &Config::weight_decay, .help = "AdamW's decay, on matrices only.",

@@ -9,19 +9,19 @@ namespace sentio {
 namespace {
 
 // The log loss has one minimum in the temperature: where the logit that the model expects equals the true label's.
-double fit_temperature(const std::vector<Logits>& logits, const std::vector<int32_t>& labels) {
+double fit_temperature(const std::vector<Logits>& logits, const Examples& rows) {
   // One row's worth of doubt keeps a few rows that are all right from making the model certain.
-  const double doubt = 2.0 / static_cast<double>(labels.size() + 2);
+  const double doubt = 2.0 / static_cast<double>(rows.size() + 2);
   double low = 0.05;
   double high = 50;
   while (high / low > 1.001) {
     const double middle = std::sqrt(low * high);
     double excess = 0;
-    for (size_t row = 0; row < labels.size(); ++row) {
+    for (size_t row = 0; row < rows.size(); ++row) {
       const auto& raw = logits[row];
       const double mean = std::reduce(raw.begin(), raw.end(), 0.0) / static_cast<double>(raw.size());
       excess += std::inner_product(raw.begin(), raw.end(), softmax(raw, middle).begin(), 0.0);
-      excess -= std::lerp(double{raw[labels[row]]}, mean, doubt);
+      excess -= std::lerp(double{raw[rows[row].label]}, mean, doubt);
     }
     (excess > 0 ? low : high) = middle;
   }
@@ -54,13 +54,13 @@ std::optional<Cutoff> Calibration::cutoff_for(double accuracy) const {
   return std::nullopt;
 }
 
-Calibration calibrate(const std::vector<Logits>& logits, const std::vector<int32_t>& labels) {
-  if (labels.empty()) return {};
-  Calibration calibration{fit_temperature(logits, labels), std::ssize(labels), {}};
+Calibration calibrate(const std::vector<Logits>& logits, const Examples& rows) {
+  if (rows.empty()) return {};
+  Calibration calibration{fit_temperature(logits, rows), std::ssize(rows), {}};
   std::vector<std::pair<double, bool>> answers;  // confidence, wrong
-  for (size_t row = 0; row < labels.size(); ++row) {
+  for (size_t row = 0; row < rows.size(); ++row) {
     const auto scores = softmax(logits[row], calibration.temperature);
-    answers.emplace_back(std::ranges::max(scores), best_label(scores) != labels[row]);
+    answers.emplace_back(std::ranges::max(scores), best_label(scores) != rows[row].label);
   }
   std::ranges::sort(answers, std::greater());
 

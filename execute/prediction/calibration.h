@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "data_util/dataset.h"
+
 namespace sentio {
 
 // A model's raw scores for one text, one for each label.
@@ -30,6 +32,6 @@ struct Calibration {
   std::optional<Cutoff> cutoff_for(double accuracy) const;
 };
 
-Calibration calibrate(const std::vector<Logits>& logits, const std::vector<int32_t>& labels);
+Calibration calibrate(const std::vector<Logits>& logits, const Examples& rows);
 
 }  // namespace sentio

@@ -40,7 +40,7 @@ Summary summarise(const Outcomes& outcomes, int32_t labels) {
     ++summary.confusion[outcome.label][outcome.predicted];
     ++summary.labels[outcome.label].rows;
     ++predicted[outcome.predicted];
-    summary.loss -= ratio(std::log(std::max(1e-30F, outcome.label_score)), summary.rows);
+    summary.loss += ratio(outcome.loss(), summary.rows);
     summary.confidence += ratio(outcome.confidence, summary.rows);
   }
   int64_t labels_in_play = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -12,6 +14,7 @@ struct Outcome {
   Outcome(const Prediction& prediction, int32_t true_label, uint64_t hash);
 
   bool right() const { return label == predicted; }
+  double loss() const { return -std::log(std::max(label_score, 1e-30F)); }
 
   int32_t label;
   int32_t predicted;

@@ -36,9 +36,7 @@ struct TrainState {
   Schedule schedule;
 
   int64_t best_epoch = 0;  // from 1; 0 before any validation
-  double best_score = -1;
-  double best_epoch_loss = 0;
-  double least_loss = std::numeric_limits<double>::max();
+  double best_loss = std::numeric_limits<double>::max();
   int64_t stale_epochs = 0;
 
   Stretch stretch;
@@ -47,7 +45,6 @@ struct TrainState {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, start, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stretch, loss_sum, seconds, texts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainState, step, schedule, best_epoch, best_score, best_epoch_loss, least_loss,
-                                   stale_epochs, stretch, metrics)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainState, step, schedule, best_epoch, best_loss, stale_epochs, stretch, metrics)
 
 }  // namespace sentio

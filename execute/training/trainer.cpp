@@ -146,21 +146,25 @@ void Trainer::record_stretch(double rate) {
                             {"texts_per_second", static_cast<double>(texts) / seconds}});
 }
 
+// Epochs are compared by their loss once calibrated, as the kept model will be. On a few hundred rows accuracy is too
+// noisy to choose by, and the raw loss would punish an overconfidence that calibration removes.
 void Trainer::validate() {
-  const Predictor predictor(model_);
-  const auto summary = summarise(outcomes_of(predictor, predictor.logits(valid_), valid_), model_.labels.size());
-  if (!std::isfinite(summary.confidence)) fail_as_diverged(summary.confidence);
-  state_.metrics.back().update(
-      {{"valid_loss", summary.loss}, {"valid_accuracy", summary.accuracy}, {"valid_macro_f1", summary.macro_f1}});
+  const auto logits = Predictor(model_).logits(valid_);
+  Model calibrated = model_;
+  calibrated.calibration = calibrate(logits, valid_);
+  const auto outcomes = outcomes_of(Predictor(calibrated), logits, valid_);
+  double loss = 0;
+  for (const auto& outcome : outcomes) loss += outcome.loss() * label_weights_[outcome.label] / outcomes.size();
+  if (!std::isfinite(loss)) fail_as_diverged(loss);
 
-  const double score = config_.class_weights == "none" ? summary.accuracy : summary.macro_f1;
-  const bool is_best = std::pair(score, -summary.loss) > std::pair(state_.best_score, -state_.best_epoch_loss);
-  state_.stale_epochs = is_best || summary.loss < state_.least_loss ? 0 : state_.stale_epochs + 1;
-  state_.least_loss = std::min(state_.least_loss, summary.loss);
-  if (!is_best) return;
+  const auto summary = summarise(outcomes, model_.labels.size());
+  state_.metrics.back().update(
+      {{"valid_loss", loss}, {"valid_accuracy", summary.accuracy}, {"valid_macro_f1", summary.macro_f1}});
+  ++state_.stale_epochs;
+  if (loss > state_.best_loss) return;
+  state_.stale_epochs = 0;
   state_.best_epoch = epoch();
-  state_.best_score = score;
-  state_.best_epoch_loss = summary.loss;
+  state_.best_loss = loss;
   copy_tensors(weights_of(*model_.classifier), best_weights_, {});
 }
 

@@ -35,11 +35,11 @@ TEST_CASE("a report's figures are those worked out on paper") {
 
 TEST_CASE("calibration finds the true temperature, and a cutoff that holds on new rows") {
   const auto draw = [](uint64_t seed) {
-    std::pair<std::vector<Logits>, std::vector<int32_t>> rows;
+    std::pair<std::vector<Logits>, Examples> rows;
     for (uint64_t row = 0; row < 5000; ++row) {
       const float margin = static_cast<float>(mix(seed, row) % 1000) / 100 - 5;
       rows.first.push_back({0, 3 * margin});
-      rows.second.push_back(chance(mix(seed, row, 1), 1 / (1 + std::exp(-margin))) ? 1 : 0);
+      rows.second.push_back({{}, chance(mix(seed, row, 1), 1 / (1 + std::exp(-margin))) ? 1 : 0});
     }
     return rows;
   };
@@ -48,13 +48,13 @@ TEST_CASE("calibration finds the true temperature, and a cutoff that holds on ne
   CHECK_FALSE(calibration.cutoff_for(0.9999));
 
   const double cutoff = calibration.cutoff_for(0.95).value_or(Cutoff{}).confidence;
-  const auto [logits, labels] = draw(2);
+  const auto [logits, rows] = draw(2);
   double kept = 0;
   double right = 0;
-  for (size_t row = 0; row < labels.size(); ++row) {
+  for (size_t row = 0; row < rows.size(); ++row) {
     if (std::ranges::max(softmax(logits[row], calibration.temperature)) <= cutoff) continue;
     ++kept;
-    right += best_label(logits[row]) == labels[row] ? 1 : 0;
+    right += best_label(logits[row]) == rows[row].label ? 1 : 0;
   }
   CHECK_THAT(right / kept, WithinAbs(0.95, 0.01));
 }

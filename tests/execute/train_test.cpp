@@ -150,9 +150,10 @@ TEST_CASE("the epoch that is best on valid is kept, and a run that gains nothing
   const Job job({{"valid_data", "contrary.csv"}, {"test_data", "contrary.csv"}, {"epochs", "30"}, {"patience", "2"}});
   job.scratch.write("contrary.csv", "text,label\nthe room was great,negative\nawful rice,positive\ngreat,positive\n");
   const auto report = train(job.config());
-  double best = 0;
-  for (const auto& line : report["curves"]) best = std::max(best, line.value("valid_accuracy", 0.0));
-  CHECK(report["accuracy"] == best);
+  double best = 1e9;
+  for (const auto& line : report["curves"]) best = std::min(best, line.value("valid_loss", best));
+  CHECK(std::abs(report["log_loss"].get<double>() - best) < 1e-6);
+  CHECK(report["curves"].back()["valid_loss"] > best + 1e-4);
   CHECK(report["curves"].back()["epoch"] < 30);
 }
 
