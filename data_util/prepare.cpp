@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include <fmt/ranges.h>
+#include <malloc.h>
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
@@ -237,6 +238,7 @@ std::unique_ptr<Dataset> prepare(const Config& config) {
   auto data = open_if_fresh(config.npz_data, fingerprint);
   if (!data) {
     Corpus(config).write(fingerprint);
+    ::malloc_trim(0);  // or the tokens would stand in memory twice: freed, and mapped
     data = std::make_unique<Dataset>(config.npz_data);
   }
   write_file(config.vocabulary_file, data->vocabulary);
