@@ -61,8 +61,7 @@ void Transformer::initialise() {
 double Transformer::rate_factor(const std::string& parameter) const {
   // Beside the n-grams' evidence, embeddings have little left to learn but the training texts themselves.
   if (parameter == "embedding") return ngrams_ ? 0.125 : 1;
-  // A text gives each of its runs a weight of a tenth or less.
-  return parameter == "ngrams.linear" ? 20 : 1;
+  return parameter == "ngrams.linear" ? ngrams_->linear_rate_factor() : 1;
 }
 
 }  // namespace sentio

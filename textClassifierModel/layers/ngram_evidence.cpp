@@ -46,6 +46,11 @@ NgramEvidence::Output NgramEvidence::forward(const PackedBatch& batch) const {
   return {ops::linear(features, *projection_), ops::sum_bags(linear_, bags)};
 }
 
+// A run's weight in a text is a tenth or less, so the rate is high; and lower where more texts bring more steps.
+double NgramEvidence::linear_rate_factor() const {
+  return 20 * std::cbrt(2000 / std::max<double>(2000, counts_->texts()));
+}
+
 Tensor NgramEvidence::leanings(const PackedBatch& batch, const std::vector<int64_t>& rows) const {
   const int64_t longest = counts_->longest();
   const int64_t labels = counts_->labels();

@@ -16,6 +16,8 @@ class NgramEvidence : public torch::nn::Module {
   };
   Output forward(const PackedBatch& batch) const;
 
+  double linear_rate_factor() const;
+
  private:
   Tensor leanings(const PackedBatch& batch, const std::vector<int64_t>& rows) const;
   ops::Bags tf_idf(const PackedBatch& batch, const std::vector<int64_t>& rows) const;
