@@ -22,4 +22,6 @@ dependencies:
   - libzip=1
   - zlib=1
   - xxhash=0.8
+  - libcurl=8
+  - openssl=3
   - libboost-headers=1.91

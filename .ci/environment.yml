@@ -1,4 +1,4 @@
-# The linters, and the Python that the end-to-end tests run on.
+# The linters, and the Python that the end-to-end tests run on and compare with.
 channels:
   - conda-forge
 dependencies:
@@ -11,3 +11,5 @@ dependencies:
   - numpy
   - scikit-learn
   - selenium
+  - pytorch=2.14=cpu*
+  - transformers=5

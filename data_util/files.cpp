@@ -76,6 +76,18 @@ void refuse_to_replace(const fs::path& input, const fs::path& output, std::strin
   }
 }
 
+FileLock::FileLock(const fs::path& path, Mode mode) {
+  std::error_code shown_by_open;
+  fs::create_directories(path.parent_path(), shown_by_open);
+  descriptor_ = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) fail_to_write(path);
+  is_held_elsewhere_ = ::flock(descriptor_, mode == kWait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+FileLock::~FileLock() {
+  ::close(descriptor_);
+}
+
 MappedFile::MappedFile(const fs::path& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   struct stat status{};

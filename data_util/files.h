@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <string>
@@ -35,6 +36,23 @@ void rename_durably(const std::filesystem::path& from, const std::filesystem::pa
 
 // Throws InputError if writing `output`, which the user set with `key`, would destroy `input`.
 void refuse_to_replace(const std::filesystem::path& input, const std::filesystem::path& output, std::string_view key);
+
+// Keeps other processes from the same lock while it lives, and lets go however this one dies.
+class FileLock {
+ public:
+  enum Mode : uint8_t { kWait, kTry };
+
+  FileLock(const std::filesystem::path& path, Mode mode);
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock();
+
+  bool is_held_elsewhere() const { return is_held_elsewhere_; }
+
+ private:
+  int descriptor_;
+  bool is_held_elsewhere_;
+};
 
 // The bytes of a file, mapped read-only. Throws InputError if it cannot be opened.
 class MappedFile {

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
+#include "data_util/quiet_log.h"
 #include "data_util/table/reviews.h"
 #include "getConfig/input_error.h"
 
@@ -67,15 +68,13 @@ std::vector<Quote> quote_rows(const std::vector<Source>& sources, const InputCon
   for (size_t i = 0; i < numbers.size(); ++i) wanted.emplace(numbers[i], &quotes[i]);
   if (wanted.empty()) return quotes;
 
-  const auto level = spdlog::get_level();
-  spdlog::set_level(spdlog::level::err);
+  const QuietLog quiet;
   read_labelled_rows(sources, config, [&](const LabelledRow& row) {
     for (auto [entry, end] = wanted.equal_range(row.number); entry != end; ++entry) {
       *entry->second = {row.file.string(), row.line, std::string(row.text)};
     }
     return true;
   });
-  spdlog::set_level(level);
   return quotes;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 #include "data_util/table/reviews.h"
 #include "getConfig/input_error.h"
@@ -56,6 +57,15 @@ Labels Labels::sorted(std::vector<std::string> names) {
 
 int32_t Labels::find(std::string_view label) const {
   return keys_.word2num(label_key(label));
+}
+
+nlohmann::json Labels::as_maps() const {
+  nlohmann::json maps;
+  for (int32_t number = 0; number < size(); ++number) {
+    maps["id2label"][std::to_string(number)] = names_[number];
+    maps["label2id"][names_[number]] = number;
+  }
+  return maps;
 }
 
 int32_t Labels::number_of(const LabelledRow& row) const {

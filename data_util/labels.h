@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "data_util/labelled_rows.h"
 #include "data_util/vocabulary.h"
 
@@ -40,6 +42,9 @@ class Labels {
 
   // As find(), but throws InputError.
   int32_t number_of(const LabelledRow& row) const;
+
+  // id2label and label2id, as Hugging Face's tools have them.
+  nlohmann::json as_maps() const;
 
   const std::vector<std::string>& names() const { return names_; }
   int32_t size() const { return static_cast<int32_t>(names_.size()); }

@@ -10,11 +10,14 @@ void PackedBatch::add(Tokens text, const Windowing& windowing) {
   text = windowing.read_part(text);
   const size_t windows = (text.size() + windowing.length - 1) / windowing.length;
   for (size_t window = 0; window < windows; ++window) {
-    const size_t length = text.size() * (window + 1) / windows - text.size() * window / windows;
-    for (size_t position = 0; position < length; ++position) positions.push_back(position);
-    window_offsets.push_back(std::ssize(positions));
+    const size_t start = tokens.size();
+    if (windowing.frame) tokens.push_back(windowing.frame->first);
+    tokens.insert(tokens.end(), text.begin() + text.size() * window / windows,
+                  text.begin() + text.size() * (window + 1) / windows);
+    if (windowing.frame) tokens.push_back(windowing.frame->last);
+    while (positions.size() < tokens.size()) positions.push_back(positions.size() - start);
+    window_offsets.push_back(std::ssize(tokens));
   }
-  tokens.insert(tokens.end(), text.begin(), text.end());
   text_offsets.push_back(std::ssize(tokens));
 }
 

@@ -11,14 +11,15 @@ namespace sentio {
 
 // How much of a text a model reads, and how much of that at once.
 struct Windowing {
-  explicit Windowing(const ModelConfig& config)
-      : length(config.sentence_size), truncate(config.long_text == "truncate") {}
+  explicit Windowing(const ModelConfig& config, std::optional<Frame> around = {})
+      : length(config.sentence_size - (around ? 2 : 0)), truncate(config.long_text == "truncate"), frame(around) {}
 
   bool cuts(Tokens text) const { return truncate && text.size() > length; }
   Tokens read_part(Tokens text) const { return cuts(text) ? text.first(length) : text; }
 
-  size_t length;
+  size_t length;  // without the frame
   bool truncate;
+  std::optional<Frame> frame;
 };
 
 // The tokens of some texts, end to end. A long text is divided into windows of like length.

@@ -1,24 +1,18 @@
 #include "data_util/prepare.h"
 
 #include <algorithm>
-#include <deque>
-#include <numeric>
 
 #include <fmt/ranges.h>
 #include <malloc.h>
-#include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
+#include "data_util/corpus.h"
 #include "data_util/hash.h"
-#include "data_util/random.h"
-#include "data_util/split.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"
 
 namespace sentio {
 namespace {
-
-enum Split : uint8_t { kTrainSplit, kValidSplit, kTestSplit };
 
 // Raise it when the same files and settings would give another npz.
 constexpr int kRecipeVersion = 1;
@@ -26,176 +20,18 @@ constexpr int kRecipeVersion = 1;
 // hash_path of each file in train_data/. A test keeps them true.
 constexpr std::array<uint64_t, 2> kSampleHashes{0xC16D9C252C7302FD, 0xB162EF4BC8B014B7};
 
-std::array<std::vector<Source>, 3> sources_by_split(const DataConfig& config) {
-  const auto list = [](const Paths& tables, const Path& positive, const Path& negative) {
-    std::vector<Source> sources;
-    for (const auto& path : tables) sources.push_back({path});
-    if (!positive.empty()) sources.push_back({positive, "pos"});
-    if (!negative.empty()) sources.push_back({negative, "neg"});
-    return sources;
-  };
-  return {list(config.train_data, config.train_pos_data, config.train_neg_data), list(config.valid_data, {}, {}),
-          list(config.test_data, config.test_pos_data, config.test_neg_data)};
-}
-
-std::string fingerprint_of(const Config& config) {
+std::string fingerprint_of(const Config& config, const Tokenizer* pretrained) {
   auto facts = fmt::format("{} {} {}", kRecipeVersion, values_affecting(config, Affects::kPreparedData),
                            config.folds.value_or(-1));
   for (const auto& sources : sources_by_split(config)) {
     for (const auto& source : sources) facts += fmt::format(" {}{}", source.label, hash_path(source.path));
     facts += ';';
   }
+  if (pretrained) {
+    for (const auto& [name, bytes] : pretrained->files) facts += fmt::format(" {}", hash_bytes(bytes));
+  }
   return fmt::format("{:016x}", hash_bytes(facts));
 }
-
-// Every labelled row of a job. Words are numbered as they come, until the split says which ones the model may know.
-class Corpus {
- public:
-  explicit Corpus(const Config& config) : config_(config) {
-    read();
-    hold_out();
-  }
-
-  void write(const std::string& fingerprint) const {
-    const Vocabulary vocabulary = choose_vocabulary();
-    std::vector<int32_t> known_as(words_.size());
-    for (int32_t word = 0; word < words_.size(); ++word) {
-      known_as[word] = vocabulary.word2num(words_.num2word(word), Tokenizer::kUnknown);
-    }
-    NpzWriter npz(config_.npz_data);
-    npz.add_text("fingerprint", fingerprint);
-    npz.add_text("labels", nlohmann::json(labels_.names()).dump());
-    npz.add_text("vocabulary", vocabulary.to_lines());
-    for (const Split split : {kTrainSplit, kValidSplit, kTestSplit}) write_split(npz, split, known_as);
-    npz.commit();
-  }
-
- private:
-  struct Entry {
-    int64_t start;  // in tokens_
-    int64_t number;
-    uint64_t text_hash;
-    uint64_t words_hash;
-    int32_t length;
-    int32_t label;
-    Split split;
-  };
-
-  void read() {
-    WordSplitter splitter;
-    LabelCollector collector;
-    int64_t numbers = 0;
-    const auto sources = sources_by_split(config_);
-    for (const Split split : {kTrainSplit, kValidSplit, kTestSplit}) {
-      read_labelled_rows(sources[split], config_, [&, first = numbers](const LabelledRow& row) {
-        ++numbers;
-        const auto& words = splitter.split(row.text);
-        if (words.empty()) return false;
-        const int32_t label = split == kTrainSplit ? collector.add(row) : labels_.number_of(row);
-        add(words, {0, first + row.number, hash_text(row.text), 0, 0, label, split});
-        return true;
-      });
-      if (split == kTrainSplit) settle_labels(collector.names(), sources[split]);
-    }
-  }
-
-  void add(const std::vector<std::string_view>& words, Entry entry) {
-    entry.start = std::ssize(tokens_);
-    entry.length = static_cast<int32_t>(words.size());
-    for (const auto word : words) {
-      const int32_t number = words_.add(word);
-      if (number == std::ssize(word_hashes_)) word_hashes_.push_back(hash_bytes(word));
-      entry.words_hash = mix(entry.words_hash ^ word_hashes_[number]);
-      tokens_.push_back(number);
-    }
-    entries_.push_back(entry);
-  }
-
-  void settle_labels(const std::vector<std::string>& found, const std::vector<Source>& sources) {
-    if (found.size() < 2) {
-      throw InputError(R"({}: every label is "{}"; training needs at least two different labels)",
-                       sources.front().path.string(), found.front());
-    }
-    labels_ = Labels::sorted(found);
-    std::vector<int32_t> numbers;
-    numbers.reserve(found.size());
-    for (const auto& name : found) numbers.push_back(labels_.find(name));
-    for (auto& entry : entries_) entry.label = numbers[entry.label];
-  }
-
-  // Makes the splits that the user did not give.
-  void hold_out() {
-    if (count(kValidSplit) == 0) divide(kTrainSplit, kValidSplit, config_.valid_fraction);
-    if (count(kTestSplit) == 0 && folds_for(config_, std::ssize(entries_)) == 0) divide(kValidSplit, kTestSplit, 0.5);
-  }
-
-  void divide(Split from, Split to, double share) {
-    std::vector<SplitRow> rows;
-    for_each_in(from, [&](const Entry& entry) { rows.push_back({entry.words_hash, entry.label}); });
-    const auto parts = stratified_split(rows, {1 - share, share}, mix(config_.seed, to));
-    auto part = parts.begin();
-    for (auto& entry : entries_) {
-      if (entry.split == from && *part++ == 1) entry.split = to;
-    }
-  }
-
-  // The most frequent words of the training split.
-  Vocabulary choose_vocabulary() const {
-    std::vector<int64_t> counts(words_.size());
-    for_each_in(kTrainSplit, [&](const Entry& entry) {
-      std::for_each_n(tokens_.begin() + entry.start, entry.length, [&](int32_t word) { ++counts[word]; });
-    });
-    std::vector<std::pair<int64_t, std::string_view>> ranked;
-    for (int32_t word = 0; word < words_.size(); ++word) {
-      if (counts[word] >= config_.min_count) ranked.emplace_back(-counts[word], words_.num2word(word));
-    }
-    std::ranges::sort(ranked);
-    Vocabulary vocabulary;
-    vocabulary.add(Tokenizer::kUnknownWord);
-    for (const auto& [count, word] : ranked) {
-      if (vocabulary.size() < config_.vocabulary_size) vocabulary.add(word);
-    }
-    return vocabulary;
-  }
-
-  void write_split(NpzWriter& npz, Split split, const std::vector<int32_t>& known_as) const {
-    const auto prefix = std::string(kSplitNames[split]) + "_";
-    npz.add_in_pieces<int32_t>(prefix + "ids", [&](const auto& sink) {
-      std::vector<int32_t> ids;
-      for_each_in(split, [&](const Entry& entry) {
-        std::for_each_n(tokens_.begin() + entry.start, entry.length, [&](int32_t w) { ids.push_back(known_as[w]); });
-        if (ids.size() > 16384) sink(std::exchange(ids, {}));
-      });
-      sink(ids);
-    });
-    std::vector<int64_t> offsets{0};
-    for_each_in(split, [&](const Entry& entry) { offsets.push_back(offsets.back() + entry.length); });
-    npz.add<int64_t>(prefix + "offsets", offsets);
-    const auto add_column = [&]<typename Value>(const std::string& name, Value Entry::* field) {
-      std::vector<Value> values;
-      for_each_in(split, [&](const Entry& entry) { values.push_back(entry.*field); });
-      npz.add<Value>(prefix + name, values);
-    };
-    add_column("labels", &Entry::label);
-    add_column("hashes", &Entry::text_hash);
-    add_column("rows", &Entry::number);
-  }
-
-  int64_t count(Split split) const { return std::ranges::count(entries_, split, &Entry::split); }
-
-  void for_each_in(Split split, const std::function<void(const Entry&)>& action) const {
-    for (const auto& entry : entries_) {
-      if (entry.split == split) action(entry);
-    }
-  }
-
-  const Config& config_;
-  Vocabulary words_;
-  std::vector<uint64_t> word_hashes_;
-  std::deque<int32_t> tokens_;  // grows without copying, so memory peaks at the tokens' own size
-  std::deque<Entry> entries_;
-  Labels labels_{std::vector<std::string>()};
-};
 
 std::unique_ptr<Dataset> open_if_fresh(const Path& npz, const std::string& fingerprint) {
   if (!std::filesystem::exists(npz)) return nullptr;
@@ -215,7 +51,7 @@ std::unique_ptr<Dataset> open_if_fresh(const Path& npz, const std::string& finge
 }  // namespace
 
 void check_sources(const Config& config) {
-  if (sources_by_split(config)[kTrainSplit].empty()) {
+  if (training_sources_of(config).empty()) {
     throw InputError("no data to train on; set train_data in an ini file, or pass --train-data FILE");
   }
   for (const auto& source : sources_of(config)) {
@@ -227,23 +63,24 @@ void check_sources(const Config& config) {
 }
 
 bool is_bundled_sample(const DataConfig& config) {
-  const auto sources = sources_by_split(config)[kTrainSplit];
-  return std::ranges::all_of(
-      sources, [](const Source& source) { return std::ranges::count(kSampleHashes, hash_path(source.path)) > 0; });
+  return std::ranges::all_of(training_sources_of(config), [](const Source& source) {
+    return std::ranges::count(kSampleHashes, hash_path(source.path)) > 0;
+  });
 }
 
-std::unique_ptr<Dataset> prepare(const Config& config) {
+std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrained) {
   check_sources(config);
-  const auto fingerprint = fingerprint_of(config);
+  const auto fingerprint = fingerprint_of(config, pretrained);
   auto data = open_if_fresh(config.npz_data, fingerprint);
   if (!data) {
-    Corpus(config).write(fingerprint);
+    write_corpus(config, pretrained, fingerprint);
     ::malloc_trim(0);  // or the tokens would stand in memory twice: freed, and mapped
     data = std::make_unique<Dataset>(config.npz_data);
   }
-  write_file(config.vocabulary_file, data->vocabulary);
+  if (!pretrained) write_file(config.vocabulary_file, data->vocabulary);
   spdlog::info("{} train, {} valid and {} test rows; {} tokens in the vocabulary; labels: {}", data->train.size(),
-               data->valid.size(), data->test.size(), std::ranges::count(data->vocabulary, '\n'),
+               data->valid.size(), data->test.size(),
+               pretrained ? pretrained->size : std::ranges::count(data->vocabulary, '\n'),
                fmt::join(data->labels.names(), ", "));
   return data;
 }
@@ -254,8 +91,8 @@ std::vector<Source> sources_of(const DataConfig& config) {
   return all;
 }
 
-int folds_for(const TrainingConfig& config, int64_t rows) {
-  return config.folds.value_or(rows < 5000 ? 5 : 0);
+std::vector<Source> training_sources_of(const DataConfig& config) {
+  return sources_by_split(config)[kTrainSplit];
 }
 
 }  // namespace sentio

@@ -8,8 +8,9 @@
 
 namespace sentio {
 
-// Writes the job's vocabulary and npz, unless those on disk came from the same data and settings.
-std::unique_ptr<Dataset> prepare(const Config& config);
+// Writes the job's vocabulary and npz, unless those on disk came from the same data and settings. A
+// `pretrained` tokenizer brings its own vocabulary.
+std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrained = nullptr);
 
 // Throws InputError if the job has no training data, lacks a file, or would write over one.
 void check_sources(const Config& config);
@@ -19,8 +20,6 @@ bool is_bundled_sample(const DataConfig& config);
 
 // The job's files, in the order that Example::row counts them.
 std::vector<Source> sources_of(const DataConfig& config);
-
-// How many folds of cross-validation give the score of a job with this many labelled rows; 0 if a test split does.
-int folds_for(const TrainingConfig& config, int64_t rows);
+std::vector<Source> training_sources_of(const DataConfig& config);
 
 }  // namespace sentio

@@ -3,12 +3,23 @@
 namespace sentio {
 
 std::vector<int32_t> Tokenizer::encode(std::string_view text, std::vector<Span>* places) const {
+  if (places) places->clear();
+  Output output{{}, places};
+  if (!is_blank(text)) encode_into(text, output);
+  return std::move(output.tokens);
+}
+
+WordTokenizer::WordTokenizer(std::string_view lines) : vocabulary_(lines) {
+  size = vocabulary_.size();
+  unknown = kUnknown;
+  files.emplace(kFile, lines);
+}
+
+void WordTokenizer::encode_into(std::string_view text, Output& output) const {
   thread_local WordSplitter splitter;
-  const auto& words = splitter.split(text, places);
-  std::vector<int32_t> tokens;
-  tokens.reserve(words.size());
-  for (const auto word : words) tokens.push_back(vocabulary_.word2num(word, kUnknown));
-  return tokens;
+  const auto& words = splitter.split(text, output.places);
+  output.tokens.reserve(words.size());
+  for (const auto word : words) output.tokens.push_back(vocabulary_.word2num(word, kUnknown));
 }
 
 }  // namespace sentio

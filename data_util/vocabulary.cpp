@@ -10,10 +10,13 @@ Vocabulary::Vocabulary(std::string_view lines) {
     auto word = lines.substr(0, lines.find('\n'));
     lines.remove_prefix(std::min(word.size() + 1, lines.size()));
     if (word.ends_with('\r')) word.remove_suffix(1);
-    // A repeated line still takes up its number.
-    numbers_.insert_or_assign(word, size());
-    words_.emplace_back(word);
+    append(word);
   }
+}
+
+void Vocabulary::append(std::string_view word) {
+  numbers_.insert_or_assign(word, size());
+  words_.emplace_back(word);
 }
 
 std::string Vocabulary::to_lines() const {

@@ -22,6 +22,9 @@ class Vocabulary {
   // The word's number, whether it is new or not.
   int32_t add(std::string_view word);
 
+  // Takes up the next number, even if the word has one.
+  void append(std::string_view word);
+
   int32_t word2num(std::string_view word, int32_t otherwise = kAbsent) const {
     const auto found = numbers_.find(word);
     return found == numbers_.end() ? otherwise : found->second;

@@ -17,7 +17,7 @@ namespace {
 enum class Kind : uint8_t { kSpace, kJoining, kAlone };
 
 Kind look_up_kind(UChar32 letter) {
-  if (letter < 0 || u_isUWhiteSpace(letter) != 0 || u_charType(letter) == U_CONTROL_CHAR) return Kind::kSpace;
+  if (letter == U'\uFFFD' || u_isUWhiteSpace(letter) != 0 || u_charType(letter) == U_CONTROL_CHAR) return Kind::kSpace;
   if ((U_GET_GC_MASK(letter) & (U_GC_L_MASK | U_GC_N_MASK | U_GC_M_MASK)) == 0) return Kind::kAlone;
   // The scripts that put no space between words are those in which a line may break anywhere.
   const int breaking = u_getIntPropertyValue(letter, UCHAR_LINE_BREAK);
@@ -26,21 +26,14 @@ Kind look_up_kind(UChar32 letter) {
   return unspaced ? Kind::kAlone : Kind::kJoining;
 }
 
-// Reads the code point at `at`, and moves past it. Negative for a broken byte.
-UChar32 next_letter(std::string_view text, size_t& at) {
-  UChar32 letter = 0;
-  U8_NEXT(text, at, text.size(), letter);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
-  return letter;
-}
-
 Kind next_kind(std::string_view text, size_t& at) {
   static const auto ascii = [] {
     std::array<Kind, 128> kinds{};
     for (UChar32 letter = 0; letter < 128; ++letter) kinds[letter] = look_up_kind(letter);
     return kinds;
   }();
-  const UChar32 letter = next_letter(text, at);
-  if (letter >= 0 && letter < 128) return ascii[letter];
+  const char32_t letter = next_letter(text, at);
+  if (letter < 128) return ascii[letter];
   return letter >= 0x4E00 && letter <= 0x9FFF ? Kind::kAlone : look_up_kind(letter);
 }
 
@@ -98,10 +91,21 @@ Span place_of(std::string_view word, std::string_view normal, std::string_view o
     if (changes.hasChange() != 0) return changes.sourceIndex() + (is_last ? changes.oldLength() : 0);
     return changes.sourceIndex() + index - changes.destinationIndex() + (is_last ? 1 : 0);
   };
-  Span place{source_of(&word.front(), false), source_of(&word.back(), true)};
+  const Span place{source_of(&word.front(), false), source_of(&word.back(), true)};
   check(status);
-  while (place.end < std::ssize(original) && U8_IS_TRAIL(original[place.end])) ++place.end;  // the rest of a ’
-  return place;
+  return whole_letters(original, place);  // for the rest of a ’
+}
+
+template <auto MakeFinder>
+std::vector<int32_t> breaks_by(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  thread_local const std::unique_ptr<icu::BreakIterator> finder(MakeFinder(icu::Locale::getRoot(), status));
+  const icu::LocalUTextPointer bytes(utext_openUTF8(nullptr, text.data(), static_cast<int64_t>(text.size()), &status));
+  check(status);
+  finder->setText(bytes.getAlias(), status);
+  std::vector<int32_t> breaks;
+  for (int32_t at = finder->first(); at != icu::BreakIterator::DONE; at = finder->next()) breaks.push_back(at);
+  return breaks;
 }
 
 }  // namespace
@@ -129,20 +133,45 @@ const std::vector<std::string_view>& WordSplitter::split(std::string_view text, 
 }
 
 std::vector<int32_t> word_breaks(std::string_view text) {
-  UErrorCode status = U_ZERO_ERROR;
-  thread_local const std::unique_ptr<icu::BreakIterator> finder(
-      icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
-  const icu::LocalUTextPointer bytes(utext_openUTF8(nullptr, text.data(), static_cast<int64_t>(text.size()), &status));
-  check(status);
-  finder->setText(bytes.getAlias(), status);
-  std::vector<int32_t> breaks;
-  for (int32_t at = finder->first(); at != icu::BreakIterator::DONE; at = finder->next()) breaks.push_back(at);
-  return breaks;
+  return breaks_by<icu::BreakIterator::createWordInstance>(text);
+}
+
+std::vector<int32_t> grapheme_breaks(std::string_view text) {
+  return breaks_by<icu::BreakIterator::createCharacterInstance>(text);
+}
+
+char32_t next_letter(std::string_view text, size_t& at) {
+  UChar32 letter = 0;
+  U8_NEXT_OR_FFFD(text, at, text.size(), letter);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
+  return letter;
+}
+
+std::string to_utf8(char32_t letter) {
+  std::array<char, U8_MAX_LENGTH> bytes{};
+  size_t length = 0;
+  U8_APPEND_UNSAFE(bytes, length, letter);
+  return {bytes.data(), length};
+}
+
+Span whole_letters(std::string_view text, Span span) {
+  const auto is_inside = [&](int32_t at) { return at > 0 && at < std::ssize(text) && U8_IS_TRAIL(text[at]); };
+  while (is_inside(span.begin)) --span.begin;
+  while (is_inside(span.end)) ++span.end;
+  return span;
+}
+
+bool is_blank(std::string_view text) {
+  for (size_t at = 0; at < text.size();) {
+    const char32_t letter = next_letter(text, at);
+    if (look_up_kind(letter) != Kind::kSpace && u_hasBinaryProperty(letter, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) == 0)
+      return false;
+  }
+  return true;
 }
 
 bool is_utf8(std::string_view text) {
-  for (size_t at = 0; at < text.size();) {
-    if (next_letter(text, at) < 0) return false;
+  for (size_t at = 0, begin = 0; at < text.size(); begin = at) {
+    if (next_letter(text, at) == U'\uFFFD' && text.substr(begin, at - begin) != "\uFFFD") return false;
   }
   return true;
 }

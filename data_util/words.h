@@ -28,6 +28,18 @@ class WordSplitter {
 // The byte offsets at which words begin and end for a reader, by ICU's rules and its dictionary of Chinese.
 std::vector<int32_t> word_breaks(std::string_view text);
 
+// The same for what a reader sees as one character.
+std::vector<int32_t> grapheme_breaks(std::string_view text);
+
+// Reads the code point at `at`, and moves past it. A broken byte gives U+FFFD.
+char32_t next_letter(std::string_view text, size_t& at);
+std::string to_utf8(char32_t letter);
+
+// Widens a span that starts or ends inside a character.
+Span whole_letters(std::string_view text, Span span);
+
+// Whether it holds only spaces and invisible characters.
+bool is_blank(std::string_view text);
 bool is_utf8(std::string_view text);
 int64_t count_code_points(std::string_view text);
 

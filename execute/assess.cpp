@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "data_util/prepare.h"
+#include "data_util/corpus.h"
 #include "execute/training/cross_validation.h"
 
 namespace sentio {

@@ -7,6 +7,7 @@
 #include "data_util/prepare.h"
 #include "data_util/table/table.h"
 #include "execute/machine.h"
+#include "execute/pretrained/encoder_choice.h"
 #include "execute/training/cross_validation.h"
 #include "getConfig/input_error.h"
 
@@ -24,7 +25,7 @@ std::unique_ptr<Dataset> prepare_in_memory(Config config) {
   config.npz_data = Path(folder) / "prepared.npz";
   config.vocabulary_file = Path(folder) / "vocabulary.txt";
   config.valid_fraction = 0;
-  return prepare(config);
+  return prepare_data(config);
 }
 
 // Each row after the first of equal texts.
@@ -50,6 +51,8 @@ Audit audit(Config config, const TrainHooks& hooks) {
   }
   use_machine(config);
   config.folds = std::max(2, config.folds.value_or(5));
+  config.time_budget.reset();  // which is for one run, and is stored in its folder
+  config = choose_encoder(config);
   const auto data = prepare_in_memory(config);
   const Examples& rows = data->train;
   hooks.on_start();

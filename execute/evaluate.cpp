@@ -4,6 +4,7 @@
 
 #include "data_util/hash.h"
 #include "execute/prediction/predictor.h"
+#include "execute/pretrained/hub.h"
 #include "execute/reports/findings.h"
 #include "execute/storage/model_folder.h"
 #include "getConfig/input_error.h"
@@ -19,7 +20,7 @@ class Scorer {
   explicit Scorer(const Predictor& predictor) : predictor_(predictor) {}
 
   bool add(const LabelledRow& row) {
-    if (splitter_.split(row.text).empty()) return false;
+    if (predictor_.model().tokenizer->encode(row.text).empty()) return false;
     labels_.push_back(predictor_.model().labels.number_of(row));
     quotes_.push_back({row.file.string(), row.line, std::string(row.text)});
     bytes_ += row.text.size();
@@ -49,7 +50,6 @@ class Scorer {
 
  private:
   const Predictor& predictor_;
-  WordSplitter splitter_;
   std::vector<Quote> quotes_;
   std::vector<int32_t> labels_;
   size_t bytes_ = 0;
@@ -61,7 +61,8 @@ Report evaluate(const Path& model_folder, const Path& file, const Config& config
   const Predictor predictor = open_predictor(model_folder, config);
   const Labels& labels = predictor.model().labels;
   const Path name = file == "-" ? "input" : fs::weakly_canonical(file).stem();
-  const Path folder = config.out.empty() ? working_directory_for(model_folder) / name : config.out;
+  const Path beside = is_hub_name(model_folder) ? "model_data" / model_folder.filename() : model_folder;
+  const Path folder = config.out.empty() ? working_directory_for(beside) / name : config.out;
   std::error_code absent;
   if (fs::equivalent(folder, model_folder, absent)) {
     throw InputError("--out is the model's folder, which must hold no review; name another");

@@ -9,6 +9,7 @@
 #include <sched.h>
 
 #include "getConfig/strings.h"
+#include "textClassifierModel/kernels/kernels.h"
 #include "textClassifierModel/profile.h"
 #include "textClassifierModel/threads.h"
 
@@ -48,6 +49,23 @@ void use_machine(const JobConfig& config) {
   keep_freed_memory();
   use_threads(config.threads ? *config.threads : usable_cores());
   if (config.profile) start_profile();
+}
+
+double flops_per_second() {
+  constexpr int64_t kSide = 768;
+  constexpr double kShareOfProducts = 0.75;  // training is more than its matrix products
+  const std::vector<float> ones(kSide * kSide, 1);
+  std::vector<std::vector<float>> results(free_threads(), ones);
+  std::chrono::duration<double> best = std::chrono::hours(1);
+  for (int trial = 0; trial < 5; ++trial) {
+    const auto start = std::chrono::steady_clock::now();
+    parallel_each(std::ssize(results), [&](int64_t thread) {
+      kernels::multiply(
+          {{ones.data(), kSide}, {ones.data(), kSide}, results[thread].data(), kSide, kSide, kSide, kSide});
+    });
+    best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
+  }
+  return kShareOfProducts * 2 * std::pow(kSide, 3) * static_cast<double>(results.size()) / best.count();
 }
 
 std::string time_by_op() {

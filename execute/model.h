@@ -14,22 +14,29 @@
 namespace sentio {
 
 class Classifier;
+struct Architecture;
 
 // All that a model folder holds, but its report.
 struct Model {
   ModelConfig config;
   Labels labels;
   std::shared_ptr<const Tokenizer> tokenizer = {};
-  std::shared_ptr<const NgramCounts> ngrams = {};  // null if config.ngrams is 0
+  std::shared_ptr<const NgramCounts> ngrams = {};         // null if config.ngrams is 0
+  std::shared_ptr<const Architecture> architecture = {};  // null unless the encoder is pretrained
   std::shared_ptr<Classifier> classifier = {};
   Calibration calibration = {};
   bool is_sample = false;  // trained on the bundled sample alone
+
+  Windowing windowing() const { return Windowing(config, tokenizer ? tokenizer->frame : std::nullopt); }
 };
+
+// The job's data, as tokens of the model that it trains.
+std::unique_ptr<Dataset> prepare_data(const Config& config);
 
 // A model with the weights that training on `train` starts from.
 Model create_model(const Config& config, const Dataset& data, const Examples& train);
 
-// The architecture that fits the rest of `model`, with no weights set yet.
+// The from-scratch classifier that fits the rest of `model`, with no weights set yet.
 std::shared_ptr<Classifier> make_classifier(const Model& model);
 
 }  // namespace sentio

@@ -7,6 +7,7 @@
 #include "data_util/prepare.h"
 #include "execute/assess.h"
 #include "execute/machine.h"
+#include "execute/pretrained/encoder_choice.h"
 #include "execute/storage/model_folder.h"
 #include "execute/training/checkpoints.h"
 #include "getConfig/input_error.h"
@@ -17,6 +18,23 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr auto kCheckpointInterval = std::chrono::seconds(30);
+constexpr int kWorkPerSave = 50;  // a large model's checkpoint takes seconds to write
+
+// A job with its folder locked, its encoder chosen and its data ready.
+struct OpenJob {
+  explicit OpenJob(const Config& given)
+      : lock(checked(given).model_dir), config(choose_encoder(given)), data(prepare_data(config)) {}
+
+  static const Config& checked(const Config& config) {
+    check_sources(config);
+    use_machine(config);
+    return config;
+  }
+
+  FolderLock lock;
+  Config config;
+  std::unique_ptr<Dataset> data;
+};
 
 // metrics.jsonl, kept in step with a run's state: lines past the checkpoint that it resumed from are dropped.
 class MetricsFile {
@@ -60,7 +78,7 @@ void log_epoch(const Trainer& trainer) {
 void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config, const Plan& plan,
                 const TrainHooks& hooks) {
   MetricsFile metrics(config.model_dir / "metrics.jsonl", trainer.state());
-  auto last_save = Clock::now();
+  auto next_save = Clock::now() + kCheckpointInterval;
   while (!trainer.finished()) {
     trainer.step();
     const int64_t step = trainer.state().step;
@@ -69,15 +87,17 @@ void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config
     metrics.write_new(trainer.state());
 
     const bool stop = hooks.should_stop();
-    const bool is_due = config.steps_per_checkpoint ? step % *config.steps_per_checkpoint == 0
-                                                    : Clock::now() - last_save > kCheckpointInterval;
+    const bool is_due =
+        config.steps_per_checkpoint ? step % *config.steps_per_checkpoint == 0 : Clock::now() > next_save;
     if (stop || is_due || trainer.finished()) {
+      const auto start = Clock::now();
       checkpoints.save(trainer);
-      last_save = Clock::now();
+      next_save = Clock::now() + std::max<Clock::duration>(kCheckpointInterval, kWorkPerSave * (Clock::now() - start));
     }
     if (stop) throw Interrupted(fmt::format("Stopped, with a checkpoint at step {}; the same command resumes", step));
   }
-  if (trainer.epoch() < plan.epochs) spdlog::info("Stopping early: no gain in {} epochs", config.patience);
+  if (trainer.state().step < trainer.state().schedule.end)
+    spdlog::info("Stopping early: no gain in {} epochs", config.patience);
 }
 
 // Trains, from a checkpoint if one fits. Returns the best model, and the state that the run ended in.
@@ -93,10 +113,12 @@ std::pair<Model, TrainState> fit(const Config& config, const Plan& plan, const R
                  config.model_dir.string());
   }
   if (!trainer) trainer = make_trainer(create_model(config, data, data.train));
-  const auto is_cut = [windowing = Windowing(config)](const Example& row) { return windowing.cuts(row.tokens); };
+  const auto is_cut = [windowing = trainer->model().windowing()](const Example& row) {
+    return windowing.cuts(row.tokens);
+  };
   int64_t cut = 0;
   for (const auto* split : {&data.train, &data.valid, &data.test}) cut += std::ranges::count_if(*split, is_cut);
-  report_cut_texts(cut, config);
+  report_cut_texts(cut, trainer->model().config);
 
   hooks.on_start();
   run_to_end(*trainer, checkpoints, config, plan, hooks);
@@ -105,12 +127,15 @@ std::pair<Model, TrainState> fit(const Config& config, const Plan& plan, const R
 
 }  // namespace
 
-Report train(const Config& config, const TrainHooks& hooks) {
-  check_sources(config);
-  use_machine(config);
-  const FolderLock lock(config.model_dir);
-  const auto data = prepare(config);
-  const Plan plan = plan_training(config, data->train);
+void prepare_job(const Config& config) {
+  const OpenJob job(config);
+}
+
+Report train(const Config& given, const TrainHooks& hooks) {
+  const OpenJob job(given);
+  const Config& config = job.config;
+  const auto& data = job.data;
+  const Plan plan = plan_training(config, std::ssize(data->train));
   const RunIdentity run = identify_run(config, plan, *data);
   if (auto report = finished_report(config.model_dir, run)) {
     spdlog::info("{} is already trained with this data and these settings; raise epochs from {} to go on",
@@ -121,7 +146,10 @@ Report train(const Config& config, const TrainHooks& hooks) {
   auto [model, state] = fit(config, plan, run, *data, hooks);
   auto [report, mistakes] = assess(config, *data, model, hooks);
   model.is_sample = is_bundled_sample(config);
-  report.update({{"run", run}, {"best_epoch", state.best_epoch}, {"curves", state.metrics}});
+  report.update({{"run", run},
+                 {"training_rows", data->train.size()},
+                 {"best_epoch", state.best_epoch},
+                 {"curves", state.metrics}});
   publish_model(config.model_dir, [&](const Path& folder) {
     save_model(model, folder);
     SeenTexts(data->train, data->valid).save(folder);

@@ -6,7 +6,10 @@
 
 namespace sentio {
 
+// Only writes the job's vocabulary and npz.
+void prepare_job(const Config& config);
+
 // Runs a job to its end, from its checkpoints if it has any, and publishes the model in model_dir.
-Report train(const Config& config, const TrainHooks& hooks = {});
+Report train(const Config& given, const TrainHooks& hooks = {});
 
 }  // namespace sentio

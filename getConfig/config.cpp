@@ -38,10 +38,19 @@ class ValueParser {
     value = static_cast<int>(number);
   }
 
+  void parse(std::chrono::seconds& value) const {
+    static const std::map<std::string_view, double> units{{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    double number = 0;
+    const auto unit = units.find(trim(std::from_chars(word_.data(), word_.data() + word_.size(), number).ptr));
+    const bool in_range = unit != units.end() && number * unit->second >= 1 && number < 1e9;
+    if (!in_range) refuse(option_.allowed());
+    value = std::chrono::seconds(std::lround(number * unit->second));
+  }
+
   template <typename Number>
   void parse(std::optional<Number>& value) const {
     value.reset();
-    if (word_ != option_.fallback && word_ != "auto") parse(value.emplace());
+    if (!word_.empty() && word_ != "auto") parse(value.emplace());
   }
 
   void parse(std::string& value) const {
@@ -91,6 +100,10 @@ void visit_field(const Option& option, auto& config, const auto& action) {
 void apply(const Setting& setting, Config& config) {
   const Option& option = find_option(setting);
   visit_field(option, config, [&](auto& value) { ValueParser(option, setting).parse(value); });
+  // An encoder is a path only if there is such a folder.
+  if (option.key == "encoder" && !setting.value.empty() && std::filesystem::exists(setting.folder / setting.value)) {
+    config.encoder = setting.folder / setting.value;
+  }
 }
 
 Config apply_over_defaults(const std::vector<Setting>& settings, std::string_view preset) {
@@ -100,12 +113,16 @@ Config apply_over_defaults(const std::vector<Setting>& settings, std::string_vie
       apply({std::string(option.key), std::string(option.default_for(preset)), "default", {}}, config);
     }
   }
-  config.preset = preset;
   for (const auto& setting : settings) {
     apply(setting, config);
     config.given.emplace(find_option(setting).key);
   }
   return config;
+}
+
+std::string preset_for(const Config& config) {
+  if (!config.encoder.empty() || config.time_budget) return "best";
+  return !config.train_pos_data.empty() && !config.given.contains("preset") ? "article" : config.preset;
 }
 
 void fill_in_paths(Config& config, const Path& job) {
@@ -121,6 +138,9 @@ void fill_in_paths(Config& config, const Path& job) {
 }
 
 void check_together(const Config& config) {
+  for (const auto* key : {"embedding_size", "num_layers", "num_heads", "diff", "pooling", "ngrams", "token_dropout"}) {
+    if (config.preset == "best" && config.given.contains(key)) spdlog::warn("{} is ignored: the encoder sets it", key);
+  }
   if (config.embedding_size % config.num_heads != 0) {
     throw InputError("num_heads = {} does not divide embedding_size = {}; change either so that it does",
                      config.num_heads, config.embedding_size);
@@ -135,8 +155,8 @@ void check_together(const Config& config) {
 
 Config make_config(const std::vector<Setting>& settings, const Path& job) {
   const Config given = apply_over_defaults(settings, "fast");
-  const bool is_tutorial = !given.train_pos_data.empty() && !given.given.contains("preset");
-  Config config = apply_over_defaults(settings, is_tutorial ? "article" : given.preset);
+  Config config = apply_over_defaults(settings, preset_for(given));
+  config.preset = preset_for(given);
   if (config.given.contains("all_data")) {
     spdlog::info("all_data is ignored: the vocabulary comes from the training split alone");
   }
@@ -158,9 +178,9 @@ std::map<std::string, std::string> values_affecting(const Config& config, Affect
     if (group.affects != what) continue;
     for (const auto& option : group.options) {
       visit_field(option, config, [&]<typename Value>(const Value& value) {
-        if constexpr (requires { value.has_value(); }) {
+        if constexpr (requires { *value + 1; }) {
           values.emplace(option.key, value ? fmt::to_string(*value) : "auto");
-        } else if constexpr (!std::is_same_v<Value, Path> && !std::is_same_v<Value, Paths>) {
+        } else if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {
           values.emplace(option.key, fmt::to_string(value));
         }
       });

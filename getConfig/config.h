@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -52,9 +53,13 @@ struct ModelConfig {
 
 // What is empty follows from the size of the data.
 struct TrainingConfig {
+  std::string encoder;
   std::optional<int> epochs;
+  std::optional<int> max_steps;
   std::optional<int> batch_size;
-  double learning_rate = 0;
+  std::optional<double> learning_rate;
+  double layer_decay = 0;
+  int frozen_layers = 0;
   double warmup_fraction = 0;
   double weight_decay = 0;
   double clip_norm = 0;
@@ -73,6 +78,7 @@ struct JobConfig {
   Path npz_data;
   std::optional<int> steps_per_checkpoint;
   std::optional<int> threads;
+  std::optional<std::chrono::seconds> time_budget;
   std::string device;
   std::string precision;
   bool profile = false;

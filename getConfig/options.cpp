@@ -18,8 +18,9 @@ constexpr double kBillion = 1e9;
 const std::vector<OptionGroup>& table() {
   static const std::vector<OptionGroup> groups{
   {"Job", kJobs, Affects::kNothing, {
-    {.key = "preset", .field = &Config::preset, .help = "The set of defaults. pos and neg files imply article.",
-     .fallback = "fast", .choices = "fast|article"},
+    {.key = "preset", .field = &Config::preset,
+     .help = "The set of defaults. pos and neg files imply article; an encoder or a time budget, best.",
+     .fallback = "fast", .choices = "fast|article|best"},
     {.key = "mode", .field = &Config::mode, .help = "What `sentio JOB.ini` does.",
      .fallback = "train", .choices = "train|serve", .also = kServe},
     {.key = "model_dir", .field = &Config::model_dir,
@@ -30,8 +31,11 @@ const std::vector<OptionGroup>& table() {
      .help = "Where to write the vocabulary. Default: vocabulary.txt in the working directory."},
     {.key = "npz_data", .field = &Config::npz_data,
      .help = "Where to write the token numbers. Default: prepared.npz in the working directory."},
+    {.key = "time_budget", .field = &Config::time_budget,
+     .help = "Picks a pretrained encoder, and as many steps, as should fit in this time."},
     {.key = "steps_per_checkpoint", .field = &Config::steps_per_checkpoint,
-     .help = "Steps between checkpoints. auto: one every 30 seconds.", .fallback = "auto", .range = {1, kBillion}},
+     .help = "Steps between checkpoints. auto: 30 seconds, or more for a large model.",
+     .fallback = "auto", .range = {1, kBillion}},
   }},
   {"Data", kJobs, Affects::kPreparedData, {
     {.key = "train_data", .field = &Config::train_data, .help = "Labelled reviews to learn from."},
@@ -44,7 +48,7 @@ const std::vector<OptionGroup>& table() {
     {.key = "test_neg_data", .field = &Config::test_neg_data, .help = "As train_neg_data, but only scored."},
     {.key = "valid_fraction", .field = &Config::valid_fraction,
      .help = "The share of train_data held out when there is no valid_data.",
-     .fallback = "0.1", .range = {0.001, 0.5}},
+     .fallback = "0.1", .best = "0.2", .range = {0.001, 0.5}},
     {.key = "vocabulary_size", .field = &Config::vocabulary_size, .help = "The most tokens that the model knows.",
      .fallback = "50000", .article = "10000", .range = {2, 2e6}},
     {.key = "min_count", .field = &Config::min_count, .help = "How often a token must occur to be known.",
@@ -66,6 +70,8 @@ const std::vector<OptionGroup>& table() {
   {"Model", kJobs, Affects::kWeights, {
     {.key = "model", .field = &Config::model, .help = "The architecture.",
      .fallback = "transformer", .choices = "transformer"},
+    {.key = "encoder", .field = &Config::encoder,
+     .help = "A pretrained encoder to fine-tune: a folder, or a name on the Hugging Face Hub. It sets the sizes."},
     {.key = "embedding_size", .field = &Config::embedding_size, .help = "The encoder's width.",
      .fallback = "64", .article = "80", .range = {1, 4096}},
     {.key = "num_layers", .field = &Config::num_layers, .help = "Encoder layers.",
@@ -75,7 +81,7 @@ const std::vector<OptionGroup>& table() {
     {.key = "diff", .field = &Config::diff, .help = "The feed-forward block's inner width.",
      .fallback = "128", .article = "1024", .range = {1, 16384}},
     {.key = "sentence_size", .field = &Config::sentence_size, .help = "The most tokens that attend to each other.",
-     .fallback = "64", .article = "100", .range = {1, 8192}},
+     .fallback = "64", .article = "100", .best = "512", .range = {1, 8192}},
     {.key = "long_text", .field = &Config::long_text,
      .help = "Whether a text past sentence_size is read whole, in windows, or cut. A model keeps its own choice.",
      .fallback = "windows", .article = "truncate", .choices = "windows|truncate", .also = kAnswers},
@@ -93,10 +99,19 @@ const std::vector<OptionGroup>& table() {
     {.key = "epochs", .field = &Config::epochs,
      .help = "Passes over the data. auto: by its size. Raise it to continue a finished run.",
      .fallback = "auto", .article = "4", .range = {1, 1e5}},
+    {.key = "max_steps", .field = &Config::max_steps, .help = "Ends the run here, if the epochs have not.",
+     .range = {1, kBillion}},
     {.key = "batch_size", .field = &Config::batch_size, .help = "Texts in a step. auto: by the data's size.",
      .fallback = "auto", .article = "64", .range = {1, 1e6}},
-    {.key = "learning_rate", .field = &Config::learning_rate, .help = "AdamW's peak rate, which then falls to 0.",
-     .fallback = "0.003", .article = "0.001", .range = {1e-9, kBillion}},
+    {.key = "learning_rate", .field = &Config::learning_rate,
+     .help = "AdamW's peak rate, which then falls to 0. auto: by the model's width.",
+     .fallback = "0.003", .article = "0.001", .best = "auto", .range = {1e-9, kBillion}},
+    {.key = "layer_decay", .field = &Config::layer_decay,
+     .help = "Each layer of a pretrained encoder moves at this share of the rate of the one above.",
+     .fallback = "0.9", .range = {0.01, 1}},
+    {.key = "frozen_layers", .field = &Config::frozen_layers,
+     .help = "The lowest layers of a pretrained encoder, which keep their weights, as do its embeddings.",
+     .fallback = "0", .range = {0, 48}},
     {.key = "warmup_fraction", .field = &Config::warmup_fraction,
      .help = "The share of the steps in which the rate rises.", .fallback = "0.1", .range = {0, 1}},
     {.key = "weight_decay", .field = &Config::weight_decay, .help = "AdamW's decay, on matrices only.",
@@ -110,7 +125,8 @@ const std::vector<OptionGroup>& table() {
     {.key = "patience", .field = &Config::patience,
      .help = "Stop after this many epochs with no gain on valid. 0: never.", .fallback = "5", .range = {0, 1e5}},
     {.key = "folds", .field = &Config::folds,
-     .help = "Cross-validation folds for the report and the audit. auto: 5, but in a report only under 5,000 rows.",
+     .help = "Cross-validation folds for the report and the audit. auto: 5, but in a report only from scratch "
+             "and under 5,000 rows.",
      .fallback = "auto", .range = {0, 20}},
   }},
   {"Machine", kJobs | kAnswers, Affects::kNothing, {
@@ -163,7 +179,13 @@ std::string Option::flag() const {
 }
 
 std::string_view Option::default_for(std::string_view preset) const {
+  if (preset == "best" && !best.empty()) return best;
   return preset == "article" && !article.empty() ? article : fallback;
+}
+
+std::string Option::defaults() const {
+  return fmt::format("{}{}{}{}{}", fallback, article.empty() ? "" : "; article: ", article,
+                     best.empty() ? "" : "; best: ", best);
 }
 
 std::string Option::allowed() const {
@@ -171,6 +193,8 @@ std::string Option::allowed() const {
   if (range.most == kBillion) return fmt::format("at least {}", range.least);
   if (range.most > 0) return fmt::format("{} to {}", range.least, range.most);
   if (std::holds_alternative<bool Config::*>(field)) return "true or false";
+  if (std::holds_alternative<std::optional<std::chrono::seconds> Config::*>(field))
+    return "a time, such as 90s, 10m or 2h";
   if (std::holds_alternative<Paths Config::*>(field)) return "files, with commas between";
   return std::holds_alternative<Path Config::*>(field) ? "a path" : "text";
 }

@@ -20,9 +20,9 @@ enum class Affects : uint8_t { kNothing, kPreparedData, kWeights };
 
 struct Option {
   // An option with no field is accepted and ignored.
-  using Field =
-      std::variant<std::monostate, bool Config::*, int Config::*, double Config::*, std::string Config::*,
-                   std::optional<int> Config::*, std::optional<double> Config::*, Path Config::*, Paths Config::*>;
+  using Field = std::variant<std::monostate, bool Config::*, int Config::*, double Config::*, std::string Config::*,
+                             std::optional<int> Config::*, std::optional<double> Config::*,
+                             std::optional<std::chrono::seconds> Config::*, Path Config::*, Paths Config::*>;
   struct Range {
     double least = 0;
     double most = 0;
@@ -33,12 +33,15 @@ struct Option {
   std::string_view help;
   std::string_view fallback = {};  // the default
   std::string_view article = {};   // the default of `preset = article`, where it differs
+  std::string_view best = {};      // and of `preset = best`
   Range range = {};                // for numbers
   std::string_view choices = {};   // for words, with "|" between them
   Verbs also = 0;                  // beyond its group's
 
   std::string flag() const;
   std::string_view default_for(std::string_view preset) const;
+  // "64; article: 80"
+  std::string defaults() const;
   // What a value may be, in words: "1 to 64", "cpu or auto".
   std::string allowed() const;
 };

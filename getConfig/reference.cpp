@@ -21,9 +21,7 @@ model_dir = model_data/reviews
   for (const auto& group : option_groups()) {
     page += fmt::format("\n## {}\n\n| Key | Values | Default | Meaning |\n|-|-|-|-|\n", group.title);
     for (const auto& option : group.options) {
-      const auto article = option.article.empty() ? "" : fmt::format(" (article: {})", option.article);
-      page += fmt::format("| `{}` | {} | {}{} | {} |\n", option.key, option.allowed(), option.fallback, article,
-                          option.help);
+      page += fmt::format("| `{}` | {} | {} | {} |\n", option.key, option.allowed(), option.defaults(), option.help);
     }
   }
   return page;

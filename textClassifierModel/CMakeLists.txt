@@ -2,10 +2,10 @@ find_package(Torch 2.11 REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(hwy 1.3 REQUIRED)
 
-set(kernel_sources kernels/add_norm.cpp kernels/attention.cpp kernels/multiply.cpp kernels/rows.cpp)
-set(torchless_sources ${kernel_sources} profile.cpp threads.cpp)
+set(kernel_sources kernels/add_norm.cpp kernels/attention.cpp kernels/gelu.cpp kernels/multiply.cpp kernels/rows.cpp)
+set(torchless_sources ${kernel_sources} pretrained/architecture.cpp profile.cpp threads.cpp)
 sentio_module(textClassifierModel ${torchless_sources}
-  transformer.cpp layers/basic.cpp layers/encoder.cpp layers/ngram_evidence.cpp
+  transformer.cpp pretrained/pretrained.cpp layers/basic.cpp layers/encoder.cpp layers/ngram_evidence.cpp
   ops/add_norm.cpp ops/attention.cpp ops/bags.cpp ops/linear.cpp ops/reference.cpp)
 target_link_libraries(textClassifierModel PUBLIC data_util torch hwy::hwy OpenMP::OpenMP_CXX)
 

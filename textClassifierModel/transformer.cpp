@@ -55,10 +55,13 @@ Tensor Transformer::pool(const Tensor& states, const PackedBatch& batch) const {
 }
 
 void Transformer::initialise() {
+  for (const auto& module : modules(/*include_self=*/false)) {
+    if (auto* layer = module->as<AffineLayer>()) layer->initialise();
+  }
   embedding_.detach().normal_(0, 0.1 / std::sqrt(config_.embedding_size));
 }
 
-double Transformer::rate_factor(const std::string& parameter) const {
+double Transformer::rate_factor(const std::string& parameter, const TrainingConfig& /*config*/) const {
   // Beside the n-grams' evidence, embeddings have little left to learn but the training texts themselves.
   if (parameter == "embedding") return ngrams_ ? 0.125 : 1;
   return parameter == "ngrams.linear" ? ngrams_->linear_rate_factor() : 1;

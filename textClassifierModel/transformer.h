@@ -16,7 +16,7 @@ class Transformer : public Classifier {
   Tensor forward(const PackedBatch& batch) const override;
   std::vector<Tensor> training_logits(const PackedBatch& batch) const override;
   void initialise() override;
-  double rate_factor(const std::string& parameter) const override;
+  double rate_factor(const std::string& parameter, const TrainingConfig& config) const override;
 
  private:
   Tensor embed(const PackedBatch& batch) const;

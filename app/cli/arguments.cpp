@@ -44,7 +44,18 @@ std::string help_for(const Option& option) {
   std::string help(option.help);
   if (!option.choices.empty() || option.range.most > 0) help += fmt::format(" ({})", option.allowed());
   if (option.fallback.empty() || option.fallback == "false") return help;
-  return fmt::format("{} [{}{}{}]", help, option.fallback, option.article.empty() ? "" : "; article: ", option.article);
+  return fmt::format("{} [{}]", help, option.defaults());
+}
+
+std::string quoted_for_shell(std::string_view word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter >= 128 ||
+           std::string_view("-_./,=:").find(letter) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char letter : printable(word)) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return quoted + "'";
 }
 
 // CLI11 would take a review such as "[smile]" for a list, so each gets a first letter that is later removed.
@@ -78,6 +89,8 @@ class Parser {
     if (arguments.empty() || arguments.front() == "help") arguments = {"--help"};
     if (is_ini(arguments.front())) arguments.insert(arguments.begin(), mode_of(arguments));
     if (!arguments.front().starts_with('-')) check_verb(arguments.front());
+    for (const auto& argument : arguments) command_.line += " " + quoted_for_shell(argument);
+    command_.line.insert(0, "sentio");
     shield_texts(arguments);
     try {
       std::ranges::reverse(arguments);  // as CLI11 wants them
@@ -103,8 +116,10 @@ class Parser {
           ->type_name("");
     };
     if (verb == kTrain || verb == kPrepare) add("JOB.ini", job_, "The job. Flags override its keys.");
-    if (verb == kServe) add("MODEL", command_.model, "A model's folder, or a job. Default: the newest in model_data/.");
-    if (verb == kEvaluate || verb == kPredict) add("MODEL", command_.model, "A model's folder, or a job.")->required();
+    if (verb == kServe)
+      add("MODEL", command_.model, "A model's folder or Hub name, or a job. Default: the newest in model_data/.");
+    if (verb == kEvaluate || verb == kPredict)
+      add("MODEL", command_.model, "A model's folder or Hub name, or a job.")->required();
     if (verb == kEvaluate || verb == kAudit) add("FILE", command_.file, "Labelled reviews.")->required();
     if (verb == kPredict) {
       auto* file = add("FILE", command_.file, "Reviews. Default: standard input, also written as -.");

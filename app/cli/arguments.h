@@ -11,6 +11,7 @@ namespace sentio {
 
 // What the command line asks for.
 struct Command {
+  std::string line;  // to type again in a shell
   std::string verb;
   Config config;
   Path model;

@@ -9,10 +9,8 @@
 #include "app/cli/printing.h"
 #include "app/web/routes.h"
 #include "app/web/server.h"
-#include "data_util/prepare.h"
 #include "execute/evaluate.h"
 #include "execute/machine.h"
-#include "execute/storage/model_folder.h"
 #include "execute/train.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"
@@ -34,11 +32,21 @@ void print_report(Report report, const Config& config) {
 }
 
 void run_prepare(const Config& config) {
-  check_sources(config);
-  use_machine(config);
-  const FolderLock lock(config.model_dir);
-  prepare(config);
-  print(fmt::format("{}\n{}\n", config.vocabulary_file.string(), config.npz_data.string()));
+  prepare_job(config);
+  if (config.preset != "best") print(config.vocabulary_file.string() + "\n");
+  print(config.npz_data.string() + "\n");
+}
+
+void run_train(const Command& command) {
+  const Config& config = command.config;
+  const Report report = train(config, console_hooks());
+  print_report(report, config);
+  constexpr int kFewRows = 5000;
+  if (!config.json && config.preset == "fast" && report.value("training_rows", kFewRows) < kFewRows) {
+    print(fmt::format(
+        "\nWith so few rows a pretrained encoder usually does much better, after a download:\n  {} --preset best\n",
+        command.line));
+  }
 }
 
 void run_predict(const Command& command) {
@@ -72,7 +80,8 @@ Path newest_model() {
 
 void run_serve(const Command& command) {
   const Path folder = command.model.empty() ? newest_model() : command.model;
-  const Routes routes(open_predictor(folder, command.config), fs::canonical(folder).filename().string());
+  const Routes routes(open_predictor(folder, command.config),
+                      (fs::exists(folder) ? fs::canonical(folder).filename() : folder).string());
   serve(command.config, routes,
         [&](const std::string& address) { print(fmt::format("Serving {} at {}\n", folder.string(), address)); });
 }
@@ -81,7 +90,7 @@ void run(const Command& command) {
   const Config& config = command.config;
   if (command.verb == "options") print(options_reference());
   if (command.verb == "prepare") run_prepare(config);
-  if (command.verb == "train") print_report(train(config, console_hooks()), config);
+  if (command.verb == "train") run_train(command);
   if (command.verb == "evaluate") print_report(evaluate(command.model, command.file, config), config);
   if (command.verb == "predict") run_predict(command);
   if (command.verb == "audit") print(audit_lines(audit(config, console_hooks()), config));

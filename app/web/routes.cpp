@@ -126,7 +126,8 @@ Response Routes::predict(const Request& request) const {
   for (const auto text : asked.texts) {
     auto& tokens = encoded.emplace_back(model.tokenizer->encode(text));
     if (tokens.empty()) refuse_empty(asked.is_batch ? fmt::format("text {} of `inputs`", encoded.size()) : "`inputs`");
-    if (const auto extra = std::ssize(tokens) - model.config.sentence_size; asked.truncate && extra > 0) {
+    if (const auto extra = std::ssize(tokens) - static_cast<int64_t>(model.windowing().length);
+        asked.truncate && extra > 0) {
       const auto first = asked.keep_end ? tokens.begin() : tokens.end() - extra;
       tokens.erase(first, first + extra);
     }
@@ -153,17 +154,12 @@ Response Routes::message(const Request& request) const {
 
 Response Routes::info() const {
   const Model& model = predictor_.model();
-  json classifier;
-  for (int32_t number = 0; number < model.labels.size(); ++number) {
-    classifier["id2label"][std::to_string(number)] = model.labels.names()[number];
-    classifier["label2id"][model.labels.names()[number]] = number;
-  }
   return reply({{"model_id", model_name_},
                 {"model_dtype", "float32"},
-                {"model_type", {{"classifier", classifier}}},
+                {"model_type", {{"classifier", model.labels.as_maps()}}},
                 {"max_input_length", model.config.sentence_size},
                 {"max_client_batch_size", kLargestBatch},
-                {"auto_truncate", Windowing(model.config).truncate},
+                {"auto_truncate", model.windowing().truncate},
                 {"version", SENTIO_VERSION},
                 {"is_sample", model.is_sample}});
 }

@@ -21,7 +21,7 @@ struct Word {
 std::vector<Word> words_of(const Predictor& predictor, std::string_view text) {
   std::vector<Span> places;
   const auto all_tokens = predictor.model().tokenizer->encode(text, &places);
-  const auto tokens = Windowing(predictor.model().config).read_part(all_tokens);
+  const auto tokens = predictor.model().windowing().read_part(all_tokens);
   const auto breaks = word_breaks(text);
   std::vector<Word> words;
   for (size_t i = 0; i < tokens.size(); ++i) {

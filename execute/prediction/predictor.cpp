@@ -73,14 +73,14 @@ bool Predictor::is_unfamiliar(std::string_view text) const {
   const auto tokens = model_.tokenizer->encode(text, &places);
   int32_t balance = 0;
   for (size_t i = 0; i < tokens.size(); ++i) {
-    balance += (places[i].end - places[i].begin) * (tokens[i] == Tokenizer::kUnknown ? 1 : -1);
+    balance += (places[i].end - places[i].begin) * (tokens[i] == model_.tokenizer->unknown ? 1 : -1);
   }
   return balance >= 0;
 }
 
-Predictor open_predictor(const Path& folder, const Config& config) {
+Predictor open_predictor(const Path& name, const Config& config) {
   use_machine(config);
-  Model model = load_model(folder);
+  Model model = load_model(name);
   if (config.given.contains("long_text")) model.config.long_text = config.long_text;
   return Predictor(std::move(model));
 }

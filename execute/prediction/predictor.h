@@ -23,7 +23,7 @@ struct Prediction {
 // on the others that it comes with. Threads may share one.
 class Predictor {
  public:
-  explicit Predictor(Model model) : model_(std::move(model)), windowing_(model_.config) {}
+  explicit Predictor(Model model) : model_(std::move(model)), windowing_(model_.windowing()) {}
 
   std::vector<Prediction> predict(std::span<const std::string_view> texts) const;
 
@@ -48,8 +48,8 @@ inline bool is_full_chunk(size_t rows, size_t bytes) {
   return rows >= 4096 || bytes >= size_t{2} << 20;
 }
 
-// Sets up the machine and loads the model in `folder`. A long_text that the user set overrides the model's.
-Predictor open_predictor(const Path& folder, const Config& config);
+// Sets up the machine and loads a model, by folder or by Hub name. A long_text that the user set overrides the model's.
+Predictor open_predictor(const Path& name, const Config& config);
 
 // Says how many texts long_text = truncate cut, if any.
 void report_cut_texts(int64_t count, const ModelConfig& config);

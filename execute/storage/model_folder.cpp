@@ -1,14 +1,13 @@
 #include "execute/storage/model_folder.h"
 
-#include <fcntl.h>
 #include <nlohmann/json.hpp>
-#include <sys/file.h>
-#include <unistd.h>
 
-#include "data_util/files.h"
-#include "execute/storage/weights.h"
+#include "execute/pretrained/hub.h"
+#include "execute/pretrained/hugging_face.h"
+#include "execute/storage/safetensors.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"
+#include "textClassifierModel/classifier.h"
 
 namespace sentio {
 
@@ -25,9 +24,11 @@ using nlohmann::json;
 // A new model is complete in kStaging, becomes the folder's own when that is renamed kIncoming, and is then moved in.
 constexpr std::string_view kStaging = ".staging", kIncoming = ".incoming";
 
-// What belongs to a model. The folder may hold other things, which stay as they are.
-constexpr std::array kModelFiles{"config.json", "model.safetensors", "vocabulary.txt", "ngrams.npz",
-                                 "seen.npz",    "report.json",       "report.html"};
+std::vector<Path> model_file_names() {
+  std::vector<Path> names(kTextFiles.begin(), kTextFiles.end());
+  names.insert(names.end(), kOtherFiles.begin(), kOtherFiles.end());
+  return names;
+}
 
 void move_in(const Path& folder) {
   if (!fs::exists(folder / kIncoming)) return;
@@ -48,7 +49,7 @@ void replace_files(const Path& folder, const std::function<void(const Path&)>& w
     throw;
   }
   std::vector<Path> obsolete;
-  for (const auto* name : kModelFiles) {
+  for (const auto& name : model_file_names()) {
     if (!fs::exists(folder / kStaging / name)) obsolete.push_back(folder / name);
   }
   rename_durably(folder / kStaging, folder / kIncoming);
@@ -66,56 +67,75 @@ ModelConfig checked_config(const json& stored, const Path& path) {
   return make_config(settings);
 }
 
+Model load_from_scratch_model(const Path& folder, const json& stored) {
+  Model model{
+      .config = checked_config(stored, folder / "config.json"),
+      .labels = Labels(stored.at("labels").get<std::vector<std::string>>()),
+      .tokenizer = std::make_shared<WordTokenizer>(MappedFile(model_file(folder, WordTokenizer::kFile)).bytes())};
+  if (const int longest = model.config.ngrams; longest > 0) {
+    model.ngrams = std::make_shared<NgramCounts>(model_file(folder, "ngrams.npz"), longest, model.labels.size());
+  }
+  model.classifier = make_classifier(model);
+  const Path weights = model_file(folder, "model.safetensors");
+  copy_tensors(read_safetensors(weights), model.classifier->weights(), weights);
+  return model;
+}
+
 }  // namespace
 
+FileFinder files_of_model(const Path& name) {
+  if (is_hub_name(name)) return hub_files(name);
+  return [name](std::string_view file) {
+    return fs::exists(model_file(name, file)) ? std::optional(model_file(name, file)) : std::nullopt;
+  };
+}
+
+json read_model_config(const FileFinder& find, const Path& name) {
+  const auto path = find("config.json");
+  if (!path) {
+    throw InputError("{} holds no model; {}", name.string(),
+                     fs::exists(name / "checkpoints")
+                         ? "its training is unfinished: run it again, or name a folder under its checkpoints/"
+                         : "name the model_dir of a finished `sentio train`, or a model on the Hugging Face Hub");
+  }
+  json stored = read_json(*path);
+  if (!stored.is_object()) throw InputError("{} is not a model's configuration", path->string());
+  if (stored.contains("format_version") && stored["format_version"] > kFormatVersion) {
+    throw InputError("{} has format version {}, and this sentio reads up to {}; upgrade sentio", path->string(),
+                     stored["format_version"].dump(), kFormatVersion);
+  }
+  return stored;
+}
+
 void save_model(const Model& model, const Path& folder) {
-  json config = model.config;
+  json config = model.architecture ? pretrained_config(model) : json(model.config);
   config.update({{"format_version", kFormatVersion},
                  {"labels", model.labels.names()},
                  {"calibration", model.calibration},
                  {"is_sample", model.is_sample}});
-  write_safetensors(folder / "model.safetensors", weights_of(*model.classifier));
+  write_safetensors(folder / "model.safetensors", model.classifier->weights());
   if (model.ngrams) model.ngrams->save(folder / "ngrams.npz");
-  write_file(folder / "vocabulary.txt", model.tokenizer->vocabulary().to_lines());
+  for (const auto& [name, bytes] : model.tokenizer->files) write_file(folder / name, bytes);
   write_file(folder / "config.json", config.dump(2) + "\n");
 }
 
-Model load_model(const Path& folder) {
-  const Path path = model_file(folder, "config.json");
-  if (!fs::exists(path)) {
-    throw InputError("{} holds no model; {}", folder.string(),
-                     fs::exists(folder / "checkpoints")
-                         ? "its training is unfinished: run it again, or name a folder under its checkpoints/"
-                         : "name the model_dir of a finished `sentio train`");
-  }
+Model load_model(const Path& name) {
+  const auto find = files_of_model(name);
+  const json stored = read_model_config(find, name);
   try {
-    const json stored = read_json(path);
-    if (stored.at("format_version") > kFormatVersion) {
-      throw InputError("{} has format version {}, and this sentio reads up to {}; upgrade sentio", path.string(),
-                       stored["format_version"].dump(), kFormatVersion);
-    }
-    Model model{
-        .config = checked_config(stored, path),
-        .labels = Labels(stored.at("labels").get<std::vector<std::string>>()),
-        .tokenizer = std::make_shared<Tokenizer>(Vocabulary(MappedFile(model_file(folder, "vocabulary.txt")).bytes())),
-        .calibration = stored.at("calibration"),
-        .is_sample = stored.at("is_sample")};
-    if (const int longest = model.config.ngrams; longest > 0) {
-      model.ngrams = std::make_shared<NgramCounts>(model_file(folder, "ngrams.npz"), longest, model.labels.size());
-    }
-    model.classifier = make_classifier(model);
-    const Path weights = model_file(folder, "model.safetensors");
-    copy_tensors(read_safetensors(weights), weights_of(*model.classifier), weights);
+    Model model = stored.contains("model_type") ? load_pretrained(find, stored) : load_from_scratch_model(name, stored);
+    model.calibration = stored.value("calibration", Calibration());
+    model.is_sample = stored.value("is_sample", false);
     return model;
   } catch (const json::exception& error) {
-    throw InputError("{} is not the configuration of a sentio model: {}", path.string(), error.what());
+    throw InputError("{}/config.json is not the configuration of a sentio model: {}", name.string(), error.what());
   }
 }
 
 void publish_model(const Path& folder, const std::function<void(const Path&)>& write) {
   replace_files(folder, [&](const Path& staging) {
     write(staging);
-    std::vector<Path> outgoing(kModelFiles.begin(), kModelFiles.end());
+    auto outgoing = model_file_names();
     std::erase_if(outgoing, [&](const Path& name) { return !fs::exists(folder / name); });
     if (outgoing.empty()) return;
     replace_files(folder / "previous", [&](const Path& previous) {
@@ -138,23 +158,10 @@ json read_json(const Path& path) {
   }
 }
 
-// The system lets go of the lock when the process dies, however it dies.
-FolderLock::FolderLock(const Path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  descriptor_ = ::open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) {
-    throw std::system_error(error ? error : std::error_code(errno, std::generic_category()),
-                            "cannot write in " + folder.string());
-  }
-  if (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    ::close(descriptor_);
+FolderLock::FolderLock(const Path& folder) : FileLock(folder / ".lock", kTry) {
+  if (is_held_elsewhere()) {
     throw InputError("another run is using {}; wait for it, or set another model_dir", folder.string());
   }
-}
-
-FolderLock::~FolderLock() {
-  ::close(descriptor_);
 }
 
 }  // namespace sentio

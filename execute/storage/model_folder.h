@@ -1,20 +1,35 @@
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "data_util/files.h"
+#include "data_util/tokenizers/subwords.h"
 #include "execute/model.h"
 
 namespace sentio {
 
 inline constexpr int kFormatVersion = 1;
 
+// What belongs to a model: files with no checksum of their own, and the rest. Other things in its folder are left
+// alone.
+inline constexpr std::array kTextFiles{"config.json", "vocabulary.txt", "tokenizer.json", "tokenizer_config.json",
+                                       "vocab.txt",   "vocab.json",     "merges.txt",     "sentencepiece.bpe.model"};
+inline constexpr std::array kOtherFiles{"model.safetensors", "ngrams.npz", "seen.npz", "report.json", "report.html"};
+
+// The files of the model in a folder, or of one on the Hugging Face Hub.
+FileFinder files_of_model(const Path& name);
+
+// Its config.json. Throws InputError.
+nlohmann::json read_model_config(const FileFinder& find, const Path& name);
+
 // Writes the files that load_model needs.
 void save_model(const Model& model, const Path& folder);
 
-// Throws InputError if the folder holds no whole model.
-Model load_model(const Path& folder);
+// Ours or one of Hugging Face's, by folder or by Hub name. Throws InputError if there is no whole model.
+Model load_model(const Path& name);
 
 // Replaces the folder's model with the files that `write` puts in the folder that it is given, and keeps the old one
 // in previous/. Whenever the process dies, the folder holds one whole model or the other.
@@ -27,15 +42,9 @@ Path model_file(const Path& folder, std::string_view name);
 nlohmann::json read_json(const Path& path);
 
 // Keeps other runs out of a folder while it lives. Throws InputError if one is there already.
-class FolderLock {
+class FolderLock : FileLock {
  public:
   explicit FolderLock(const Path& folder);
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock();
-
- private:
-  int descriptor_;
 };
 
 }  // namespace sentio

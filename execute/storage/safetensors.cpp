@@ -2,6 +2,7 @@
 
 #include <ATen/ATen.h>
 #include <c10/util/safe_numerics.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "data_util/files.h"
@@ -15,7 +16,9 @@ namespace {
 using nlohmann::json;
 
 constexpr uint64_t kLargestHeader = 100'000'000;
-constexpr std::array<std::pair<std::string_view, at::ScalarType>, 6> kTypes{{{"F32", at::kFloat},
+constexpr std::array<std::pair<std::string_view, at::ScalarType>, 8> kTypes{{{"F64", at::kDouble},
+                                                                             {"BOOL", at::kBool},
+                                                                             {"F32", at::kFloat},
                                                                              {"F16", at::kHalf},
                                                                              {"BF16", at::kBFloat16},
                                                                              {"I64", at::kLong},
@@ -98,6 +101,18 @@ NamedTensors read_safetensors(const Path& path) {
     return view_tensors(file);
   } catch (const std::exception& error) {
     throw InputError("{} is damaged: {}", path.string(), error.what());
+  }
+}
+
+void copy_tensors(const NamedTensors& from, const NamedTensors& into, const Path& source) {
+  for (const auto& [name, target] : into) {
+    const auto found = from.find(name);
+    if (found == from.end()) throw InputError("{} lacks the tensor {}", source.string(), name);
+    if (found->second.sizes() != target.sizes()) {
+      throw InputError("{}: {} has the shape {}, but the model needs {}", source.string(), name,
+                       found->second.sizes().vec(), target.sizes().vec());
+    }
+    target.copy_(found->second);
   }
 }
 

@@ -5,7 +5,6 @@
 #include "data_util/files.h"
 #include "data_util/hash.h"
 #include "execute/storage/model_folder.h"
-#include "execute/storage/weights.h"
 #include "getConfig/input_error.h"
 
 namespace sentio {
@@ -16,7 +15,10 @@ using nlohmann::json;
 
 // The tensor files carry their own checksums; this one covers the rest.
 uint64_t checksum_of(json record, const Path& checkpoint) {
-  record["checksum"] = {hash_path(checkpoint / "config.json"), hash_path(checkpoint / "vocabulary.txt")};
+  record["checksum"] = json::array();
+  for (const auto* name : kTextFiles) {
+    if (fs::exists(checkpoint / name)) record["checksum"].push_back(hash_path(checkpoint / name));
+  }
   return hash_bytes(record.dump());
 }
 

@@ -1,5 +1,7 @@
 #include "execute/training/optimizer.h"
 
+#include <sys/mman.h>
+
 #include "textClassifierModel/profile.h"
 #include "textClassifierModel/threads.h"
 
@@ -18,6 +20,13 @@ std::span<float> share_of(const Tensor& tensor, int64_t thread, int64_t threads)
 }
 
 }  // namespace
+
+Tensor untouched_zeros_like(const Tensor& tensor) {
+  const size_t size = tensor.nbytes() + 1;
+  void* const pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  return at::from_blob(pages, tensor.sizes(), [size](void* start) { ::munmap(start, size); }, at::kFloat);
+}
 
 void GradientSum::add(double batch_loss, const std::vector<Tensor>& gradients) {
   const Timed timed("optimizer");
@@ -38,10 +47,18 @@ void GradientSum::add(double batch_loss, const std::vector<Tensor>& gradients) {
 AdamW::AdamW(const Classifier& classifier, const TrainingConfig& config)
     : weight_decay_(config.weight_decay), clip_norm_(config.clip_norm) {
   for (const auto& item : classifier.named_parameters()) {
-    const auto value = item.value().detach();
-    parameters_.push_back(
-        {item.key(), value, at::zeros_like(value), at::zeros_like(value), classifier.rate_factor(item.key())});
+    const double factor = classifier.rate_factor(item.key(), config);
+    const Tensor& value = item.value().requires_grad_(factor > 0);
+    if (factor > 0)
+      parameters_.push_back({item.key(), value, untouched_zeros_like(value), untouched_zeros_like(value), factor});
   }
+}
+
+std::vector<std::pair<std::string, Tensor>> AdamW::parameters() const {
+  std::vector<std::pair<std::string, Tensor>> all;
+  all.reserve(parameters_.size());
+  for (const auto& parameter : parameters_) all.emplace_back(parameter.name, parameter.value);
+  return all;
 }
 
 bool AdamW::update(const std::vector<GradientSum>& sums, double rate, int64_t step) {

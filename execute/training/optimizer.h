@@ -6,10 +6,13 @@
 
 namespace sentio {
 
+// Zeros that take up no memory until they are written. Most rows of a pretrained encoder's table never are.
+Tensor untouched_zeros_like(const Tensor& tensor);
+
 // The gradients of the batches that one thread has run.
 class GradientSum {
  public:
-  // In the order of the classifier's parameters.
+  // In the order of AdamW::parameters.
   void add(double batch_loss, const std::vector<Tensor>& gradients);
 
   double loss = 0;
@@ -20,10 +23,14 @@ class GradientSum {
 // AdamW with clipping, in two passes over the gradients. A table's row is updated only when a batch touches it.
 class AdamW {
  public:
+  // Freezes the parameters that are not to move.
   AdamW(const Classifier& classifier, const TrainingConfig& config);
 
   // `step` counts from 1. Returns false, having changed nothing, if the gradient is not finite.
   bool update(const std::vector<GradientSum>& sums, double rate, int64_t step);
+
+  // Those that it updates, by name.
+  std::vector<std::pair<std::string, Tensor>> parameters() const;
 
   // The optimizer's own tensors, named after their parameters.
   NamedTensors moments() const;

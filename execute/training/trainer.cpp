@@ -6,7 +6,6 @@
 #include "data_util/random.h"
 #include "execute/prediction/predictor.h"
 #include "execute/reports/metrics.h"
-#include "execute/storage/weights.h"
 #include "textClassifierModel/threads.h"
 
 namespace sentio {
@@ -44,10 +43,6 @@ std::vector<float> label_weights(const TrainingConfig& config, const Examples& t
   return weights;
 }
 
-int64_t weights_in_layers(const ModelConfig& config) {
-  return int64_t{config.num_layers} * config.embedding_size * (4 * config.embedding_size + 2 * config.diff);
-}
-
 }  // namespace
 
 Trainer::Trainer(const Config& config, const Plan& plan, Model model, const Examples& train, const Examples& valid)
@@ -56,13 +51,16 @@ Trainer::Trainer(const Config& config, const Plan& plan, Model model, const Exam
       model_(std::move(model)),
       train_(train),
       valid_(valid),
-      steps_per_epoch_((std::ssize(train) + plan.batch_size - 1) / plan.batch_size),
+      steps_per_epoch_(plan.steps_per_epoch(std::ssize(train))),
+      peak_rate_(peak_learning_rate(config, model_.config)),
       label_weights_(label_weights(config, train, model_.labels.size())),
       threads_take_texts_(weights_in_layers(model_.config) <= kMostWeightsPerThread),
-      parameters_(model_.classifier->parameters()),
       optimizer_(*model_.classifier, config) {
-  for (const auto& item : model_.classifier->named_parameters()) best_weights_[item.key()] = item->detach().clone();
-  state_.schedule.end = plan.epochs * steps_per_epoch_;
+  for (const auto& [name, value] : optimizer_.parameters()) {
+    parameters_.push_back(value);
+    best_weights_[name] = untouched_zeros_like(value);
+  }
+  state_.schedule.end = plan.steps(std::ssize(train));
 }
 
 bool Trainer::finished() const {
@@ -75,7 +73,7 @@ void Trainer::step() {
   const auto sums = gradients_of(rows);
   double loss = 0;
   for (const auto& sum : sums) loss += sum.loss;
-  const double rate = config_.learning_rate * state_.schedule.factor(state_.step, config_.warmup_fraction);
+  const double rate = peak_rate_ * state_.schedule.factor(state_.step, config_.warmup_fraction);
   const bool is_sane = loss < kDivergedLoss * std::ranges::max(label_weights_);
   if (!is_sane || !optimizer_.update(sums, rate, state_.step + 1)) fail_as_diverged(loss);
   recent_loss_ = state_.step++ == first_step_ ? loss : std::lerp(recent_loss_, loss, 0.05);
@@ -84,8 +82,9 @@ void Trainer::step() {
   state_.stretch.seconds += seconds_since(start);
 
   const int64_t into_epoch = state_.step % steps_per_epoch_;
-  if (into_epoch * kLinesPerEpoch % steps_per_epoch_ < kLinesPerEpoch) record_stretch(rate);
-  if (into_epoch == 0 && !valid_.empty()) validate();
+  const bool ends_epoch = into_epoch == 0 || state_.step == state_.schedule.end;
+  if (ends_epoch || into_epoch * kLinesPerEpoch % steps_per_epoch_ < kLinesPerEpoch) record_stretch(rate);
+  if (ends_epoch && !valid_.empty()) validate();
 }
 
 std::span<const int64_t> Trainer::next_rows() {
@@ -98,7 +97,7 @@ std::span<const int64_t> Trainer::next_rows() {
 
 // With a small model each thread takes whole texts through both passes; with a large one the threads share each op.
 std::vector<GradientSum> Trainer::gradients_of(std::span<const int64_t> rows) const {
-  const Windowing windowing(model_.config);
+  const Windowing windowing = model_.windowing();
   std::vector<int64_t> lengths;
   for (const int64_t row : rows) lengths.push_back(std::ssize(windowing.read_part(train_[row].tokens)));
   const int64_t threads = threads_take_texts_ ? free_threads() : 1;
@@ -116,7 +115,7 @@ std::vector<GradientSum> Trainer::gradients_of(std::span<const int64_t> rows) co
 
 // Cross-entropy. The loss that is reported is the encoder's.
 void Trainer::add_gradients(const std::vector<int64_t>& rows, double weight, GradientSum& sum) const {
-  const Windowing windowing(model_.config);
+  const Windowing windowing = model_.windowing();
   const int64_t labels = model_.labels.size();
   PackedBatch batch;
   std::vector<float> targets;  // smoothed and weighted
@@ -165,13 +164,13 @@ void Trainer::validate() {
   state_.stale_epochs = 0;
   state_.best_epoch = epoch();
   state_.best_loss = loss;
-  copy_tensors(weights_of(*model_.classifier), best_weights_, {});
+  for (const auto& [name, value] : optimizer_.parameters()) best_weights_[name].copy_(value.detach());
 }
 
 void Trainer::fail_as_diverged(double loss) const {
   throw std::runtime_error(fmt::format(
       "training diverged at step {} (loss {:.3g}); lower learning_rate from {}. What was saved before is kept",
-      state_.step + 1, loss, config_.learning_rate));
+      state_.step + 1, loss, peak_rate_));
 }
 
 Progress Trainer::progress(std::string_view phase) const {
@@ -186,8 +185,7 @@ Progress Trainer::progress(std::string_view phase) const {
 
 Model Trainer::best_model() {
   if (state_.best_epoch > 0) {
-    const auto weights = weights_of(*model_.classifier);
-    for (const auto& [name, best] : best_weights_) weights.at(name).copy_(best);
+    for (const auto& [name, value] : optimizer_.parameters()) value.detach().copy_(best_weights_[name]);
   }
   return model_;
 }

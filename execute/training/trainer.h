@@ -49,6 +49,7 @@ class Trainer {
   const Examples& train_;
   const Examples& valid_;
   int64_t steps_per_epoch_;
+  double peak_rate_;
   std::vector<float> label_weights_;
   bool threads_take_texts_;
   std::vector<Tensor> parameters_;

@@ -25,6 +25,16 @@ TEST_CASE("a long text is divided into like windows, or cut") {
   CHECK(batch.text_offsets == Numbers{0, 7, 10});
 }
 
+TEST_CASE("each window gets the encoder's frame, within its length") {
+  ModelConfig config;
+  config.sentence_size = 4;
+  PackedBatch batch;
+  batch.add(std::vector{1, 2, 3}, Windowing(config, Frame{8, 9}));
+  CHECK(batch.tokens == std::vector{8, 1, 9, 8, 2, 3, 9});
+  CHECK(batch.positions == Numbers{0, 1, 2, 0, 1, 2, 3});
+  CHECK(batch.window_offsets == Numbers{0, 3, 7});
+}
+
 TEST_CASE("texts are dealt into groups of like size, each text once") {
   CHECK(deal_by_tokens({1, 9, 4, 6}, 100, 2) == std::vector<Numbers>{{1, 0}, {3, 2}});
   CHECK(deal_by_tokens({5, 5, 5, 5}, 6, 1).size() == 4);

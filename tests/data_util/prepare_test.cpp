@@ -73,7 +73,7 @@ TEST_CASE("pos and neg files give the tutorial's labels, and its test files are 
   CHECK(data->train.size() == 3);
   REQUIRE(data->test.size() == 1);
   CHECK(data->test.front().label == 1);
-  CHECK(data->test.front().tokens.front() == Tokenizer::kUnknown);
+  CHECK(data->test.front().tokens.front() == WordTokenizer::kUnknown);
 }
 
 TEST_CASE("the npz is reused until the data or a setting changes, or it is damaged") {

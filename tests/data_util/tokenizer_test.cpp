@@ -63,9 +63,8 @@ TEST_CASE("places lie in order inside any text") {
 }
 
 TEST_CASE("a word's number is its line in the vocabulary") {
-  const Tokenizer tokenizer(Vocabulary("__UNK__\ngood\n好\n"));
-  CHECK(tokenizer.encode("Good 好 zzz\n") == std::vector{1, 2, Tokenizer::kUnknown});
-  CHECK(tokenizer.vocabulary().to_lines() == "__UNK__\ngood\n好\n");
+  const WordTokenizer tokenizer("__UNK__\ngood\n好\n");
+  CHECK(tokenizer.encode("Good 好 zzz\n") == std::vector{1, 2, tokenizer.unknown});
 }
 
 }  // namespace

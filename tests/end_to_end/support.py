@@ -1,11 +1,13 @@
 """Runs the program as a user would."""
 
 import csv
+import http.client
 import importlib
 import json
 import os
 import subprocess
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -37,6 +39,13 @@ def sentio(*arguments, status=0, **options):
 
 def start(*arguments):
     return subprocess.Popen([PROGRAM, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def call(address, method, path, body=None, headers=None):
+    connection = http.client.HTTPConnection(urlsplit(address).netloc, timeout=20)
+    connection.request(method, path, body, headers or {})
+    response = connection.getresponse()
+    return response.status, response.read()
 
 
 def json_lines(done):

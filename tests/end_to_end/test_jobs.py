@@ -1,5 +1,6 @@
 import json
 import lzma
+import shlex
 
 import pytest
 from support import CHINESE, ENGLISH, PROJECT, json_lines, missing, need_module, read_rows, sentio
@@ -110,6 +111,11 @@ def test_real_reviews_are_learnt_and_repeats_counted(tmp_path):
 def test_bad_input_exits_with_2_and_prints_no_result(tmp_path):
     done = sentio("predict", tmp_path, "--text", "fine", status=2)
     assert (done.stdout, "holds no model" in done.stderr) == ("", True)
+
+
+def test_small_data_is_shown_the_best_command(tmp_path):
+    done = sentio("train", "--train-data", CHINESE, "--model-dir", "my model's", "--folds", 0, cwd=tmp_path)
+    assert shlex.split(done.stdout.splitlines()[-1])[-5:] == ["my model's", "--folds", "0", "--preset", "best"]
 
 
 def test_profile_prints_time_by_op(tmp_path):

@@ -1,20 +1,12 @@
-import http.client
 import json
 import shutil
 import socket
 from urllib.parse import urlsplit
 
 import pytest
-from support import ENGLISH, json_lines, missing, need_module, sentio
+from support import ENGLISH, call, json_lines, missing, need_module, sentio
 
 MARKUP = "<img src=x onerror=alert(1)></script>"
-
-
-def call(address, method, path, body=None, headers=None):
-    connection = http.client.HTTPConnection(urlsplit(address).netloc, timeout=20)
-    connection.request(method, path, body, headers or {})
-    response = connection.getresponse()
-    return response.status, response.read()
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ class Weights : public Classifier {
   Tensor forward(const PackedBatch& /*batch*/) const override { return {}; }
   std::vector<Tensor> training_logits(const PackedBatch& /*batch*/) const override { return {}; }
   void initialise() override {}
-  double rate_factor(const std::string& /*parameter*/) const override { return 1; }
+  double rate_factor(const std::string& /*parameter*/, const TrainingConfig& /*config*/) const override { return 1; }
 
   Tensor matrix = register_parameter("matrix", torch::randn({7, 13}));
   Tensor table = register_parameter("table", torch::randn({41, 5}));

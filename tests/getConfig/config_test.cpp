@@ -48,7 +48,8 @@ TEST_CASE("a fault in an ini is named with its line") {
       {"epochs = 2.5", "a whole number"},
       {"epochs = 3x", "a number"},
       {"dropout_rate = nan", "0 to 0.95"},
-      {"preset = slow", "fast or article"},
+      {"preset = slow", "fast or article or best"},
+      {"time_budget = 10", "such as 90s, 10m or 2h"},
       {"profile = maybe", "true or false"},
       {"seed = 1\nSEED = 2", "line 2: seed is set on line 1 too"},
       {"just words", "line 1: expected `key = value`"},
@@ -66,6 +67,15 @@ TEST_CASE("pos and neg files imply the article's preset, unless another is named
   CHECK(config.long_text == "truncate");
   CHECK(config.working_directory == "jobs/model_data.work");
   CHECK(from_ini(files + "preset = Fast").long_text == "windows");
+}
+
+TEST_CASE("an encoder or a time budget implies the best preset") {
+  const auto config = from_ini("preset = fast\nencoder = org/name");
+  CHECK(config.preset == "best");
+  CHECK(config.encoder == "org/name");
+  CHECK_FALSE(config.learning_rate);
+  CHECK(from_ini("time_budget = 1.5 min").time_budget == std::chrono::seconds(90));
+  CHECK(from_ini("time_budget = 2H").preset == "best");
 }
 
 TEST_CASE("a setting affects only what it bears on") {

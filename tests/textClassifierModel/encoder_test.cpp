@@ -35,13 +35,17 @@ TEST_CASE("the packed encoder matches a padded torch::nn::TransformerEncoder") {
     ours.push_back(item.value());
     theirs.push_back(padded->named_parameters()["layers." + name.substr(0, 2) + names.at(name.substr(2, last - 2)) +
                                                 name.substr(last)]);
-    theirs.back().detach().copy_(ours.back().detach().add_(torch::randn_like(ours.back()) * 0.02));
+    theirs.back().detach().copy_(ours.back().detach().normal_(name.ends_with("norm.weight") ? 1 : 0, 0.05));
   }
   REQUIRE(theirs.size() == padded->parameters().size() + 1);
 
+  const auto offsets = test::offsets_of(lengths);
+  test::check_same_function(packed.first_states(x, offsets, {}), ours,
+                            packed.forward(x, offsets, {}).index_select(0, offsets.slice(0, 0, -1)), ours);
+
   const auto is_padding = torch::arange(37).unsqueeze(0) >= as_tensor(lengths).unsqueeze(1);
   const auto states = padded->forward(torch::nn::utils::rnn::pad_sequence(x.split(lengths)), {}, is_padding);
-  test::check_same_function(packed.forward(x, test::offsets_of(lengths), {}), ours,
+  test::check_same_function(packed.forward(x, offsets, {}), ours,
                             states.transpose(0, 1).index({is_padding.logical_not()}), theirs);
 }
 

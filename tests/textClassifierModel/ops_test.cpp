@@ -41,12 +41,16 @@ TEST_CASE("linear and feed-forward match their references") {
   const ops::Affine down{input({in, out}), input({in})};
   check_op({x, up.weight, up.bias}, [&] { return ops::linear(x, up); }, [&] { return reference::linear(x, up); });
 
-  // Whole numbers and a half: no sum is so near 0 that rounding could flip its ReLU.
-  for (const auto& whole : {x, up.weight, up.bias}) whole.detach().round_();
-  up.bias.detach().add_(0.5);
-  check_op(
-      {x, up.weight, up.bias, down.weight, down.bias}, [&] { return ops::feed_forward(x, up, down); },
-      [&] { return reference::feed_forward(x, up, down); });
+  for (const auto activation : {ops::Activation::kGelu, ops::Activation::kGeluTanh, ops::Activation::kRelu}) {
+    if (activation == ops::Activation::kRelu) {
+      // Whole numbers and a half: no sum is so near 0 that rounding could flip its ReLU.
+      for (const auto& whole : {x, up.weight, up.bias}) whole.detach().round_();
+      up.bias.detach().add_(0.5);
+    }
+    check_op(
+        {x, up.weight, up.bias, down.weight, down.bias}, [&] { return ops::feed_forward(x, up, down, activation); },
+        [&] { return reference::feed_forward(x, up, down, activation); });
+  }
 }
 
 TEST_CASE("attention matches its reference") {
@@ -76,8 +80,8 @@ TEST_CASE("dropout, residual and norm match their reference") {
   const ops::Dropout dropout{training ? torch::randint(INT32_MIN, INT32_MAX, {rows}, at::kInt) : Tensor(), 0xF00DF00D,
                              0.3};
   check_op(
-      {x, residual, norm.weight, norm.bias}, [&] { return ops::add_norm(x, residual, norm, dropout); },
-      [&] { return reference::add_norm(x, residual, norm, dropout); });
+      {x, residual, norm.weight, norm.bias}, [&] { return ops::add_norm(x, residual, norm, dropout, 1e-5); },
+      [&] { return reference::add_norm(x, residual, norm, dropout, 1e-5); });
 }
 
 TEST_CASE("dropout drops its share, differently at each site") {
@@ -85,7 +89,7 @@ TEST_CASE("dropout drops its share, differently at each site") {
   const auto keys = torch::randint(INT32_MIN, INT32_MAX, {500}, at::kInt);
   const auto ones = torch::ones({500, 200});
   const auto dropped = [&](uint32_t site) {
-    return ops::add_norm(ones, ones, *make_norm(200), {keys, site, 0.2}).lt(0).to(at::kFloat);
+    return ops::add_norm(ones, ones, *make_norm(200), {keys, site, 0.2}, 1e-5).lt(0).to(at::kFloat);
   };
   CHECK(std::abs(dropped(1).mean().item<double>() - 0.2) < 0.005);
   CHECK(std::abs((dropped(1) * dropped(0x51ED270B)).mean().item<double>() - 0.04) < 0.003);

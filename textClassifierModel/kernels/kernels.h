@@ -28,9 +28,15 @@ struct Product {
   int64_t depth = 0;
   const float* bias = nullptr;  // [columns]
   bool relu = false;
-  const float* gate = nullptr;  // laid out as `out`; where it is not positive, the result is 0
+  const float* gate = nullptr;  // laid out as `out`
+  bool gate_scales = false;     // it multiplies the result; otherwise the result is 0 where it is not positive
 };
 void multiply(const Product& product);
+
+enum class Activation : uint8_t { kRelu, kGelu, kGeluTanh };
+
+// Applies either kind of GELU in place. `slopes`, if not null, receives its derivative.
+void gelu(Activation kind, float* values, float* slopes, int64_t count);
 
 // One head over one text: softmax(queries · keysᵀ / √width) · values.
 struct Attention {

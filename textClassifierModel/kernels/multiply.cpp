@@ -22,13 +22,17 @@ struct Finish {
   bool accumulate;
   bool relu;
   const float* gate;
+  bool gate_scales;
 
   HWY_INLINE void operator()(int64_t row, int64_t column, Vector sum) const {
     const Slice slice{column, columns - column};
     if (bias) sum = hn::Add(sum, slice.load(bias));
     if (accumulate) sum = hn::Add(sum, slice.load(out + row * stride));
     if (relu) sum = hn::ZeroIfNegative(sum);
-    if (gate) sum = hn::IfThenElseZero(hn::Gt(slice.load(gate + row * stride), hn::Zero(kFloats)), sum);
+    if (gate) {
+      const Vector value = slice.load(gate + row * stride);
+      sum = gate_scales ? hn::Mul(sum, value) : hn::IfThenElseZero(hn::Gt(value, hn::Zero(kFloats)), sum);
+    }
     slice.store(sum, out + row * stride);
   }
 };
@@ -57,7 +61,8 @@ void multiply_block(const Product& p, int64_t first_column, int64_t columns, int
                           .bias = is_first && p.bias ? p.bias + first_column + j : nullptr,
                           .accumulate = !is_first,
                           .relu = is_last && p.relu,
-                          .gate = is_last && p.gate ? p.gate + corner : nullptr};
+                          .gate = is_last && p.gate ? p.gate + corner : nullptr,
+                          .gate_scales = p.gate_scales};
       multiply_panel(strip, rows, {panels + j * depth, kPanel}, columns - j, depth, finish);
     }
   }

@@ -2,9 +2,14 @@
 
 namespace sentio {
 
+void AffineLayer::initialise() {
+  if (weight.dim() == 1) return;
+  const double bound = 1 / std::sqrt(weight.size(1));
+  weight.detach().uniform_(-bound, bound);
+}
+
 std::shared_ptr<AffineLayer> make_linear(int64_t in, int64_t out) {
-  const double bound = 1 / std::sqrt(in);
-  return std::make_shared<AffineLayer>(torch::empty({out, in}).uniform_(-bound, bound), torch::zeros({out}));
+  return std::make_shared<AffineLayer>(torch::empty({out, in}), torch::zeros({out}));
 }
 
 std::shared_ptr<AffineLayer> make_norm(int64_t width) {

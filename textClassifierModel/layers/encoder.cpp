@@ -4,8 +4,9 @@
 
 namespace sentio {
 
-EncoderLayer::EncoderLayer(const ModelConfig& config, int index)
-    : index_(index),
+EncoderLayer::EncoderLayer(const ModelConfig& config, LayerStyle style, int index)
+    : style_(style),
+      index_(index),
       heads_(config.num_heads),
       dropout_rate_(config.dropout_rate),
       qkv_(register_module("qkv", make_linear(config.embedding_size, int64_t{3} * config.embedding_size))),
@@ -16,28 +17,47 @@ EncoderLayer::EncoderLayer(const ModelConfig& config, int index)
       feed_forward_norm_(register_module("feed_forward_norm", make_norm(config.embedding_size))) {}
 
 Tensor EncoderLayer::forward(const Tensor& x, const Tensor& offsets, const Tensor& noise) const {
-  // Mix the tokens of each window.
-  const auto qkv = ops::linear(x, *qkv_).chunk(3, 1);                                       // 3 × [T, D]
-  const auto context = ops::attention(qkv[0], qkv[1], qkv[2], {offsets, offsets, heads_});  // [T, D]
-  const auto mixed = ops::add_norm(ops::linear(context, *attention_out_), x, *attention_norm_, dropout(noise, 0));
+  const auto qkv = ops::linear(x, *qkv_).chunk(3, 1);  // 3 × [T, D]
+  return after_attention(x, ops::attention(qkv[0], qkv[1], qkv[2], {offsets, offsets, heads_}), noise);
+}
 
-  // Transform each token alone.
-  return ops::add_norm(ops::feed_forward(mixed, *up_, *down_), mixed, *feed_forward_norm_, dropout(noise, 1));
+Tensor EncoderLayer::first_states(const Tensor& x, const Tensor& offsets, const Tensor& noise) const {
+  const auto starts = offsets.slice(0, 0, -1);
+  const auto first = x.index_select(0, starts);  // [windows, D]
+  const auto weights = qkv_->weight.split({x.size(1), 2 * x.size(1)});
+  const auto biases = qkv_->bias.split({x.size(1), 2 * x.size(1)});
+  const auto queries = ops::linear(first, {weights[0], biases[0]});
+  const auto kv = ops::linear(x, {weights[1], biases[1]}).chunk(2, 1);  // 2 × [T, D]
+  const auto context = ops::attention(queries, kv[0], kv[1], {torch::arange(offsets.size(0)), offsets, heads_});
+  return after_attention(first, context, noise.defined() ? noise.index_select(0, starts) : noise);
+}
+
+// From here on each token is on its own. Both norms fuse in the dropout and the residual sum.
+Tensor EncoderLayer::after_attention(const Tensor& x, const Tensor& context, const Tensor& noise) const {
+  const auto attended = ops::linear(context, *attention_out_);
+  const auto mixed = ops::add_norm(attended, x, *attention_norm_, dropout(noise, 0), style_.norm_epsilon);
+  const auto transformed = ops::feed_forward(mixed, *up_, *down_, style_.activation);
+  return ops::add_norm(transformed, mixed, *feed_forward_norm_, dropout(noise, 1), style_.norm_epsilon);
 }
 
 ops::Dropout EncoderLayer::dropout(const Tensor& noise, int sublayer) const {
   return {noise, static_cast<uint32_t>(mix(index_, sublayer)), dropout_rate_};
 }
 
-Encoder::Encoder(const ModelConfig& config) {
+Encoder::Encoder(const ModelConfig& config, LayerStyle style) {
   for (int index = 0; index < config.num_layers; ++index) {
-    layers_.push_back(register_module(std::to_string(index), std::make_shared<EncoderLayer>(config, index)));
+    layers_.push_back(register_module(std::to_string(index), std::make_shared<EncoderLayer>(config, style, index)));
   }
 }
 
 Tensor Encoder::forward(Tensor x, const Tensor& offsets, const Tensor& noise) const {
   for (const auto& layer : layers_) x = layer->forward(x, offsets, noise);
   return x;
+}
+
+Tensor Encoder::first_states(Tensor x, const Tensor& offsets, const Tensor& noise) const {
+  for (const auto& layer : std::span(layers_).first(layers_.size() - 1)) x = layer->forward(x, offsets, noise);
+  return layers_.back()->first_states(x, offsets, noise);
 }
 
 }  // namespace sentio

@@ -5,16 +5,27 @@
 
 namespace sentio {
 
+// What pretrained families differ in, beyond their sizes.
+struct LayerStyle {
+  ops::Activation activation = ops::Activation::kRelu;
+  double norm_epsilon = 1e-5;
+};
+
 // Post-norm: attention, residual, norm; feed-forward, residual, norm.
 class EncoderLayer : public torch::nn::Module {
  public:
-  EncoderLayer(const ModelConfig& config, int index);
+  EncoderLayer(const ModelConfig& config, LayerStyle style, int index);
 
   Tensor forward(const Tensor& x, const Tensor& offsets, const Tensor& noise) const;
 
+  // Only the result for each window's first token, for about a sixth of the work.
+  Tensor first_states(const Tensor& x, const Tensor& offsets, const Tensor& noise) const;
+
  private:
+  Tensor after_attention(const Tensor& x, const Tensor& context, const Tensor& noise) const;
   ops::Dropout dropout(const Tensor& noise, int sublayer) const;
 
+  LayerStyle style_;
   int index_;
   int heads_;
   double dropout_rate_;
@@ -23,11 +34,14 @@ class EncoderLayer : public torch::nn::Module {
 
 class Encoder : public torch::nn::Module {
  public:
-  explicit Encoder(const ModelConfig& config);
+  explicit Encoder(const ModelConfig& config, LayerStyle style = {});
 
   // T tokens of width D, unpadded. Window i owns rows [offsets[i], offsets[i + 1]) and attends only to those.
   // `noise` holds a dropout key for each token, and is undefined outside training.
   Tensor forward(Tensor x, const Tensor& offsets, const Tensor& noise) const;  // [T, D] → [T, D]
+
+  // The same for each window's first token alone. There must be a layer.
+  Tensor first_states(Tensor x, const Tensor& offsets, const Tensor& noise) const;  // [T, D] → [windows, D]
 
  private:
   std::vector<std::shared_ptr<EncoderLayer>> layers_;

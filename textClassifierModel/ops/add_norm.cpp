@@ -30,15 +30,14 @@ struct NormState {
 
 struct AddNorm : torch::autograd::Function<AddNorm> {
   static Tensor forward(Context* context, const Tensor& x, const Tensor& residual, const Tensor& gain,
-                        const Tensor& bias, const Dropout& dropout) {
+                        const Tensor& bias, const Dropout& dropout, double epsilon) {
     const Timed timed("add and norm");
     const NormState state{gain, at::empty_like(x), x.new_empty({x.size(0)}), dropout};
     context->save_for_backward({gain, state.normalized, state.inverse_deviation, dropout.row_keys});
     context->saved_data = {{"site", int64_t{dropout.site}}, {"rate", dropout.rate}};
     auto out = at::empty_like(x);
     state.for_each_share([&](const kernels::AddNorm& rows, int64_t start, int64_t /*share*/) {
-      kernels::add_norm(rows, floats(x) + start, floats(residual) + start, floats(bias), kNormEpsilon,
-                        floats(out) + start);
+      kernels::add_norm(rows, floats(x) + start, floats(residual) + start, floats(bias), epsilon, floats(out) + start);
     });
     return out;
   }
@@ -59,15 +58,15 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
                                  sums, sums + width);
     });
     const auto sums = partial_sums.sum(0);
-    return {x_grad, residual_grad, sums[0], sums[1], {}};
+    return {x_grad, residual_grad, sums[0], sums[1], {}, {}};
   }
 };
 
 }  // namespace
 
-Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout) {
-  if (!has_kernels(x)) return reference::add_norm(x, residual, norm, dropout);
-  return AddNorm::apply(x.contiguous(), residual.contiguous(), norm.weight, norm.bias, dropout);
+Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout, double epsilon) {
+  if (!has_kernels(x)) return reference::add_norm(x, residual, norm, dropout, epsilon);
+  return AddNorm::apply(x.contiguous(), residual.contiguous(), norm.weight, norm.bias, dropout, epsilon);
 }
 
 }  // namespace sentio::ops

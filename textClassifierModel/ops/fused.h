@@ -3,7 +3,6 @@
 #include <ATen/ATen.h>
 #include <torch/csrc/autograd/custom_function.h>
 
-#include "textClassifierModel/kernels/kernels.h"
 #include "textClassifierModel/ops/reference.h"
 #include "textClassifierModel/profile.h"
 #include "textClassifierModel/threads.h"

@@ -47,19 +47,34 @@ Tensor project(const Tensor& x, const Tensor& weight, const Tensor& bias, const 
   return out;
 }
 
+// In place. Returns the slopes, if they are wanted.
+Tensor apply_gelu(Activation kind, const Tensor& x, bool with_slopes) {
+  auto slopes = with_slopes ? staggered(x.size(0), x.size(1), x) : Tensor();
+  parallel_for(x.size(0), kFloatsPerThread / x.size(1) + 1, [&](int64_t begin, int64_t end) {
+    for (int64_t start = begin * x.stride(0); start < end * x.stride(0); start += x.stride(0)) {
+      kernels::gelu(kind, floats(x) + start, with_slopes ? floats(slopes) + start : nullptr, x.size(1));
+    }
+  });
+  return slopes;
+}
+
 struct LinearGrads {
   Tensor x;
   Tensor weight;
   Tensor bias;
 };
 
-// If `x` came out of a ReLU, the gradient passes back through that too.
-LinearGrads project_backward(const Tensor& grad, const Tensor& x, const Tensor& weight, bool through_relu = false) {
-  const auto x_grad = through_relu ? staggered(x.size(0), x.size(1), x) : x.new_empty(x.sizes());
+// If `x` came out of an activation, the gradient passes back through that too. Its `gate` is then `x` itself for ReLU,
+// and the slopes for GELU.
+LinearGrads project_backward(const Tensor& grad, const Tensor& x, const Tensor& weight, const Tensor& gate = {}) {
+  const auto x_grad = gate.defined() ? staggered(x.size(0), x.size(1), x) : x.new_empty(x.sizes());
   const LinearGrads grads{x_grad, at::empty_like(weight), weight.new_empty({weight.size(0)})};
   multiply_on_threads(product(matrix(grad).transposed(), matrix(x), x.size(0), grads.weight));
   auto job = product(matrix(grad), matrix(weight), weight.size(0), grads.x);
-  if (through_relu) job.gate = floats(x);
+  if (gate.defined()) {
+    job.gate = floats(gate);
+    job.gate_scales = job.gate != floats(x);
+  }
   multiply_on_threads(job);
   parallel_for(grad.size(1), kFloatsPerThread / (grad.size(0) + 1) + 1, [&](int64_t begin, int64_t end) {
     kernels::sum_columns(matrix(grad).from(0, begin), grad.size(0), end - begin, floats(grads.bias) + begin);
@@ -84,19 +99,20 @@ struct Linear : torch::autograd::Function<Linear> {
 
 struct FeedForward : torch::autograd::Function<FeedForward> {
   static Tensor forward(Context* context, const Tensor& x, const Tensor& up, const Tensor& up_bias, const Tensor& down,
-                        const Tensor& down_bias) {
+                        const Tensor& down_bias, Activation activation, bool with_gradients) {
     const Timed timed("feed-forward", 2 * flops(x, up));
-    const auto inner = project(x, up, up_bias, staggered(x.size(0), up.size(0), x), /*relu=*/true);
-    context->save_for_backward({x, up, inner, down});
+    const bool relu = activation == Activation::kRelu;
+    const auto inner = project(x, up, up_bias, staggered(x.size(0), up.size(0), x), relu);
+    context->save_for_backward({x, up, inner, down, relu ? inner : apply_gelu(activation, inner, with_gradients)});
     return project(inner, down, down_bias, x.new_empty({x.size(0), down.size(0)}));
   }
 
   static Tensors backward(Context* context, const Tensors& out_grads) {
     const auto saved = context->get_saved_variables();
     const Timed timed("feed-forward, backward", 4 * flops(saved[0], saved[1]));
-    const auto down = project_backward(with_dense_rows(out_grads[0]), saved[2], saved[3], /*through_relu=*/true);
+    const auto down = project_backward(with_dense_rows(out_grads[0]), saved[2], saved[3], saved[4]);
     const auto up = project_backward(down.x, saved[0], saved[1]);
-    return {up.x, up.weight, up.bias, down.weight, down.bias};
+    return {up.x, up.weight, up.bias, down.weight, down.bias, {}, {}};
   }
 };
 
@@ -107,9 +123,10 @@ Tensor linear(const Tensor& x, const Affine& map) {
   return Linear::apply(with_dense_rows(x), map.weight, map.bias);
 }
 
-Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down) {
-  if (!has_kernels(x)) return reference::feed_forward(x, up, down);
-  return FeedForward::apply(with_dense_rows(x), up.weight, up.bias, down.weight, down.bias);
+Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down, Activation activation) {
+  if (!has_kernels(x)) return reference::feed_forward(x, up, down, activation);
+  return FeedForward::apply(with_dense_rows(x), up.weight, up.bias, down.weight, down.bias, activation,
+                            at::GradMode::is_enabled());
 }
 
 }  // namespace sentio::ops

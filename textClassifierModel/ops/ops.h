@@ -2,11 +2,14 @@
 
 #include <ATen/core/Tensor.h>
 
+#include "textClassifierModel/kernels/kernels.h"
+
 // The few coarse operations that models are made of. Each has gradients. On float tensors of the CPU each runs a
 // fused kernel, and elsewhere its twin in reference.h. T counts tokens, B texts, and D is the width.
 namespace sentio::ops {
 
 using at::Tensor;
+using kernels::Activation;
 
 struct Affine {
   Tensor weight;  // [out, in], or [D] for a norm
@@ -16,8 +19,8 @@ struct Affine {
 // x [T, in] → [T, out]
 Tensor linear(const Tensor& x, const Affine& map);
 
-// down(relu(up(x)))
-Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down);
+// down(activation(up(x)))
+Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down, Activation activation);
 
 // Queries [query_offsets[i], query_offsets[i + 1]) attend to the keys that key_offsets gives for i, and no others.
 struct AttentionLayout {
@@ -37,10 +40,8 @@ struct Dropout {
   double rate = 0;
 };
 
-inline constexpr double kNormEpsilon = 1e-5;
-
 // layer_norm(residual + dropout(x))
-Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout);
+Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout, double epsilon);
 
 // Bag i holds the entries [offsets[i], offsets[i + 1]).
 struct Bags {

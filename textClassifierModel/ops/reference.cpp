@@ -2,8 +2,6 @@
 
 #include <ATen/ATen.h>
 
-#include "textClassifierModel/kernels/kernels.h"
-
 namespace sentio::ops::reference {
 namespace {
 
@@ -31,8 +29,10 @@ Tensor linear(const Tensor& x, const Affine& map) {
   return at::linear(x, map.weight, map.bias);
 }
 
-Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down) {
-  return reference::linear(reference::linear(x, up).relu(), down);
+Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down, Activation activation) {
+  const auto inner = reference::linear(x, up);
+  if (activation == Activation::kRelu) return reference::linear(inner.relu(), down);
+  return reference::linear(at::gelu(inner, activation == Activation::kGelu ? "none" : "tanh"), down);
 }
 
 Tensor attention(const Tensor& queries, const Tensor& keys, const Tensor& values, const AttentionLayout& layout) {
@@ -53,8 +53,8 @@ Tensor attention(const Tensor& queries, const Tensor& keys, const Tensor& values
   return at::cat(outputs);
 }
 
-Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout) {
-  return at::layer_norm(residual + drop(x, dropout), {x.size(1)}, norm.weight, norm.bias, kNormEpsilon);
+Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout, double epsilon) {
+  return at::layer_norm(residual + drop(x, dropout), {x.size(1)}, norm.weight, norm.bias, epsilon);
 }
 
 Tensor sum_bags(const Tensor& table, const Bags& bags) {

@@ -6,9 +6,9 @@
 namespace sentio::ops::reference {
 
 Tensor linear(const Tensor& x, const Affine& map);
-Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down);
+Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down, Activation activation);
 Tensor attention(const Tensor& queries, const Tensor& keys, const Tensor& values, const AttentionLayout& layout);
-Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout);
+Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout, double epsilon);
 Tensor sum_bags(const Tensor& table, const Bags& bags);
 Tensor mean_pool(const Tensor& x, const Tensor& offsets);
 Tensor max_pool(const Tensor& x, const Tensor& offsets);

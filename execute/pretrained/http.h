@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+
+// The little of HTTP that downloading needs. The usual proxy variables apply.
+namespace sentio::http {
+
+struct Reply {
+  long status = 0;                             // 0 if no reply came
+  std::string error;                           // empty if the transfer ended well
+  std::map<std::string, std::string> headers;  // by lower-case name
+  std::string redirect;                        // as a whole URL
+
+  std::string header(const std::string& name) const { return headers.contains(name) ? headers.at(name) : ""; }
+};
+
+// Does not follow a redirect.
+Reply head(const std::string& url, const std::string& token);
+
+// Follows redirects, but takes the token to no other host. `receive` gets the body from byte `start` on.
+Reply get(const std::string& url, const std::string& token, uint64_t start,
+          const std::function<bool(std::string_view)>& receive);
+
+// The scheme, host and port.
+std::string origin_of(const std::string& url);
+
+// Empty if it is not set.
+std::string environment(const char* name);
+
+}  // namespace sentio::http

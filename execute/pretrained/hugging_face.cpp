@@ -1,0 +1,109 @@
+#include "execute/pretrained/hugging_face.h"
+
+#include <torch/utils.h>
+
+#include "execute/pretrained/torch_file.h"
+#include "execute/storage/model_folder.h"
+#include "getConfig/input_error.h"
+#include "textClassifierModel/pretrained/pretrained.h"
+
+namespace sentio {
+namespace {
+
+using nlohmann::json;
+
+// With no weights yet. Only what `settings` says about windows and dropout counts.
+Model assemble(const FileFinder& find, const json& stored, Labels labels, const ModelConfig& settings) {
+  const auto architecture = std::make_shared<Architecture>(stored);
+  Model model{.config = architecture->config,
+              .labels = std::move(labels),
+              .tokenizer = load_subword_tokenizer(find),
+              .architecture = architecture};
+  if (model.tokenizer->size > architecture->vocabulary_size)
+    throw InputError("the tokenizer has more tokens than the model");
+  model.config.sentence_size = std::clamp(settings.sentence_size, 3, model.config.sentence_size);
+  model.config.long_text = settings.long_text;
+  model.config.dropout_rate = settings.dropout_rate;
+  model.classifier = std::make_shared<Pretrained>(*architecture, model.config, model.labels.size());
+  return model;
+}
+
+// Under today's names: old files call a norm's weights gamma and beta, and those of a bare encoder have no prefix.
+std::pair<NamedTensors, Path> read_weights(const FileFinder& find, const Family& family) {
+  const auto safe = find("model.safetensors");
+  const auto path = safe ? safe : find("pytorch_model.bin");
+  if (!path) throw InputError("the model has neither model.safetensors nor pytorch_model.bin");
+  NamedTensors tensors;
+  for (const auto& [stored_name, tensor] : safe ? read_safetensors(*path) : read_torch_file(*path)) {
+    std::string name = stored_name;
+    if (name.ends_with(".gamma")) name.replace(name.rfind('.'), std::string::npos, ".weight");
+    if (name.ends_with(".beta")) name.replace(name.rfind('.'), std::string::npos, ".bias");
+    tensors[name] = tensor;
+    tensors.try_emplace(fmt::format("{}.{}", family.prefix, name), tensor);
+  }
+  return {tensors, *path};
+}
+
+Labels labels_in(const json& stored) {
+  const json names = stored.value("id2label", json{{"0", "LABEL_0"}, {"1", "LABEL_1"}});
+  const json problem = stored.value("problem_type", json());
+  if (names.size() < 2 || !(problem.is_null() || problem == "single_label_classification")) {
+    throw InputError("the model does not pick one label of several; fine-tune it with `sentio train --encoder`");
+  }
+  std::vector<std::string> labels;
+  labels.reserve(names.size());
+  for (size_t number = 0; number < names.size(); ++number) labels.push_back(names.at(std::to_string(number)));
+  return Labels(labels);
+}
+
+}  // namespace
+
+Model load_pretrained(const FileFinder& find, const json& stored) {
+  const Architecture architecture(stored);  // so that another family is refused by its name, before all else
+  if (const auto classes = stored.value("architectures", json());
+      classes.is_array() && classes.dump().find("SequenceClassification") == std::string::npos) {
+    throw InputError("the model is a {}, which gives a text no label; fine-tune it with `sentio train --encoder`",
+                     classes.dump());
+  }
+  ModelConfig settings;
+  settings.sentence_size = stored.value("sentence_size", architecture.config.sentence_size);
+  settings.long_text = stored.value("long_text", "windows");
+  settings.dropout_rate = std::clamp(stored.value("dropout_rate", 0.0), 0.0, 0.95);
+  Model model = assemble(find, stored, labels_in(stored), settings);
+  const auto [tensors, path] = read_weights(find, *architecture.family);
+  copy_tensors(tensors, model.classifier->weights(), path);
+  return model;
+}
+
+Model start_from_encoder(const Config& config, const Labels& labels) {
+  const auto find = files_of_model(config.encoder);
+  Model model = assemble(find, read_model_config(find, config.encoder), labels, config);
+  torch::manual_seed(config.seed);
+  model.classifier->initialise();
+  const Family& family = *model.architecture->family;
+  const auto [tensors, path] = read_weights(find, family);
+  auto wanted = model.classifier->weights();
+  for (const auto* part : {".weight", ".bias"}) {
+    wanted.erase(std::string(family.head_out) + part);
+    if (const auto dense = std::string(family.head_dense) + part; !tensors.contains(dense)) wanted.erase(dense);
+  }
+  copy_tensors(tensors, wanted, path);
+  return model;
+}
+
+json pretrained_config(const Model& model) {
+  json config = model.architecture->json;
+  for (const auto* outdated : {"id2label", "label2id", "num_labels", "_num_labels", "torch_dtype", "_name_or_path"})
+    config.erase(outdated);
+  config.update(
+      {{"architectures", {fmt::format("{}ForSequenceClassification", model.architecture->family->class_name)}},
+       {"problem_type", "single_label_classification"},
+       {"dtype", "float32"},
+       {"sentence_size", model.config.sentence_size},
+       {"long_text", model.config.long_text},
+       {"dropout_rate", model.config.dropout_rate}});
+  config.update(model.labels.as_maps());
+  return config;
+}
+
+}  // namespace sentio
