@@ -10,3 +10,4 @@ dependencies:
   - openpyxl
   - matplotlib-base
   - time
+  - transformers=5

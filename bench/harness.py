@@ -75,9 +75,12 @@ class Bench:
     def data_flags(self, name: str) -> list[object]:
         return ["--train-data", self.file(name, "train"), "--valid-data", self.file(name, "valid")]
 
+    def folder(self, *words: object) -> Path:
+        return self.scratch / "_".join(map(str, words)).replace("/", "_")
+
     def train(self, name: str, *flags: object) -> tuple[Path, Run]:
         """A model of the set, which is trained only once for the same flags."""
-        folder = self.scratch / "_".join(map(str, (name, *flags)))
+        folder = self.folder(name, *flags)
         return folder, sentio("train", *self.data_flags(name), "--model-dir", folder, *flags)
 
     def default_model(self, name: str) -> Path:

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import accuracy
+import pretrained
 import reading
 import throughput
 import training_speed
@@ -19,6 +20,11 @@ PARTS = {
     "throughput": throughput.measure,
     "trust": trust.measure,
     "reading": reading.measure,
+    "fine-tuning-speed": pretrained.measure_speed,
+    "tokenizing": pretrained.measure_tokenizing,
+    "few-rows": pretrained.measure_few_rows,
+    "fine-tuning": pretrained.measure_accuracy,
+    "parity": pretrained.measure_parity,
 }
 
 

@@ -34,11 +34,10 @@ def machine_peak() -> float:
         return sum(pool.map(lambda _: float(run(PROBES / "peak_flops").out), range(THREADS)))
 
 
-def time_sentio(bench: Bench, name: str, shape: dict[str, int], seconds: int) -> tuple[float, float, float]:
+def time_sentio(bench: Bench, name: str, flags: list[object], seconds: int) -> tuple[float, float, float]:
     """Texts per second, GFLOP/s and peak megabytes."""
-    folder = bench.scratch / "_".join(map(str, ("speed", name, *shape.values())))
-    flags = [word for flag, value in shape.items() for word in ("--" + KEY_OF_PEER_FLAG[flag], value)]
-    job = [*bench.data_flags(name), "--preset", "article", "--model-dir", folder, "--threads", THREADS, *flags]
+    folder = bench.folder("speed", name, *flags)
+    job = [*bench.data_flags(name), "--model-dir", folder, "--threads", THREADS, *flags]
     done = run("timeout", seconds, SENTIO, "train", *job, "--epochs", 100, "--patience", 0, "--profile")
     newest = max(folder.glob("checkpoints/step-*"), key=lambda path: path.stat().st_mtime)
     state = json.loads((newest / "state.json").read_text())["state"]
@@ -70,7 +69,8 @@ def measure(bench: Bench) -> str:
         flags = [word for flag, value in shape.items() for word in ("--" + flag, value)]
         flags += ["--modes", "bucketed", "--threads", THREADS, "--seconds", min(20, seconds)]
         figures, peer = bench.peer("train_speed.py", name, *flags)
-        speed, gigaflops, megabytes = time_sentio(bench, name, shape, seconds)
+        keys = [word for flag, value in shape.items() for word in ("--" + KEY_OF_PEER_FLAG[flag], value)]
+        speed, gigaflops, megabytes = time_sentio(bench, name, ["--preset", "article", *keys], seconds)
         ratios.append(speed / figures["bucketed"])
         speeds = f"{speed:.0f}", f"{figures['bucketed']:.0f}", f"**{ratios[-1]:.2f}×**"
         memory = f"{megabytes:.0f} / {peer.megabytes:.0f} ({megabytes / peer.megabytes:.0%})"

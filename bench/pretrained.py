@@ -1,0 +1,98 @@
+"""Pretrained encoders: the speed of tokenizing and fine-tuning, and the accuracy that they reach."""
+
+import random
+import sys
+from statistics import mean
+
+from accuracy import SEEDS
+from harness import PROJECT, THREADS, Bench, run, sentio, table, write_csv
+from training_speed import time_sentio
+
+MINI = "sentence-transformers/all-MiniLM-L6-v2"
+DISTILBERT = "distilbert/distilbert-base-uncased"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+TOKENIZERS = f"""
+import csv, os, sys, time
+os.environ["RAYON_NUM_THREADS"] = "{THREADS}"
+from tokenizers import Tokenizer
+tokenizer = Tokenizer.from_pretrained(sys.argv[1])
+texts = [row["text"] for row in csv.DictReader(open(sys.argv[2], newline=""))]
+start = time.perf_counter()
+tokenizer.encode_batch_fast(texts)
+print(time.perf_counter() - start)
+"""
+
+
+def measure_speed(bench: Bench) -> str:
+    rows = []
+    for encoder in (MINI, DISTILBERT, MULTILINGUAL):
+        flags = ("--encoder", encoder, "--batch", 32, "--length", 128, "--modes", "bucketed", "--threads", THREADS)
+        figures, peer = bench.peer("train_speed.py", "sst2", *flags)
+        speed, _, megabytes = time_sentio(bench, "sst2", ["--encoder", encoder, "--batch-size", 32], 24)
+        ratio, memory = f"**{speed / figures['bucketed']:.2f}×**", f"{megabytes:.0f} / {peer.megabytes:.0f}"
+        rows.append([encoder.split("/")[1], f"{speed:.0f}", f"{figures['bucketed']:.0f}", ratio, memory])
+    return table(["Encoder", "sentio, texts/s", "PyTorch, texts/s", "Ratio", "Peak MB, sentio / PyTorch"], rows)
+
+
+def measure_tokenizing(bench: Bench) -> str:
+    data = write_csv(
+        bench.scratch / "mixed.csv", ("text", "label"), bench.rows("shopping", "train") + bench.rows("imdb", "valid")
+    )
+    rows = []
+    for kind, encoder in (
+        ("WordPiece", DISTILBERT),
+        ("BPE", "FacebookAI/roberta-base"),
+        ("SentencePiece", "FacebookAI/xlm-roberta-base"),
+    ):
+        theirs = float(run(sys.executable, "-c", TOKENIZERS, encoder, data).out)
+        ours = sentio(
+            "prepare", "--train-data", data, "--encoder", encoder, "--model-dir", bench.scratch / kind
+        ).seconds
+        rows.append([kind, f"{ours:.2f}", f"{theirs:.2f}"])
+    return table(["Kind", "`sentio prepare`, s", "`tokenizers`, s"], rows)
+
+
+def test_accuracy(bench: Bench, name: str, *flags: object) -> tuple[float, float]:
+    """In percent, and the minutes that training took."""
+    model, done = bench.train(name, *flags)
+    return 100 * bench.evaluate(model, name, "test")["accuracy"], done.seconds / 60
+
+
+def measure_accuracy(bench: Bench) -> str:
+    figures = {
+        "sst2, distilbert-base-uncased": test_accuracy(bench, "sst2", "--encoder", DISTILBERT),
+        "waimai, bert-base-chinese, one epoch": test_accuracy(bench, "waimai", "--preset", "best", "--epochs", 1),
+    }
+    rows = [[title, f"{accuracy:.2f}", f"{minutes:.0f}"] for title, (accuracy, minutes) in figures.items()]
+    return table(["Case", "Test accuracy", "Minutes to train"], rows)
+
+
+def measure_parity(bench: Bench) -> str:
+    files = [bench.file("sst2", split) for split in ("train", "valid", "test")]
+    ours = [test_accuracy(bench, "sst2", "--encoder", MINI, "--seed", seed)[0] for seed in SEEDS]
+    theirs = [
+        100 * float(run(sys.executable, PROJECT / "bench/fine_tuning_peer.py", MINI, seed, *files).out)
+        for seed in SEEDS
+    ]
+    return (
+        f"On sst2, all-MiniLM-L6-v2 reaches {mean(ours):.2f} with sentio and {mean(theirs):.2f} with `transformers`.\n"
+    )
+
+
+def measure_few_rows(bench: Bench) -> str:
+    rows = []
+    for name, count in (("sst2", 200), ("shopping", 800)):
+        few = random.Random(0).sample(bench.rows(name, "train"), count)
+        data = write_csv(bench.scratch / f"{name}_{count}.csv", ("text", "label"), few)
+        row = [f"{count} rows of {name}"]
+        for preset in ("best", "fast"):
+            model = bench.scratch / f"{name}_{count}_{preset}"
+            sentio("train", "--train-data", data, "--preset", preset, "--model-dir", model)
+            row.append(f"{100 * bench.evaluate(model, name, 'test')['accuracy']:.1f}")
+        # The baseline gets all of those rows to train on, and the whole valid split besides to tune on.
+        folder = bench.scratch / f"{name}_few"
+        folder.mkdir()
+        for split, path in (("train", data), ("valid", bench.file(name, "valid")), ("test", bench.file(name, "test"))):
+            (folder / f"{split}.csv").symlink_to(path)
+        rows.append([*row, f"{bench.peer('accuracy.py', str(folder))[0]['nbsvm']:.1f}"])
+    return table(["Test accuracy from", "`best`", "`fast`", "NBSVM"], rows)
