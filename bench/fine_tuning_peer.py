@@ -1,6 +1,6 @@
-"""Fine-tunes with transformers under sentio's settings, and prints the test accuracy of the epoch best on valid.
+"""Fine-tunes with transformers under sentio's settings, for one epoch, and prints the test accuracy.
 
-Arguments: the encoder, the seed, and the train, valid and test files.
+Arguments: the encoder, the seed, and the train and test files.
 """
 
 import csv
@@ -10,7 +10,7 @@ import sys
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, get_linear_schedule_with_warmup
 
-EPOCHS, BATCH, LAYER_DECAY = 2, 32, 0.9
+BATCH, LAYER_DECAY = 32, 0.9
 Rows = list[tuple[str, int]]
 
 
@@ -21,7 +21,7 @@ def read(path: str) -> Rows:
 
 def main() -> None:
     name, seed = sys.argv[1], int(sys.argv[2])
-    train, valid, test = map(read, sys.argv[3:])
+    train, test = map(read, sys.argv[3:])
     torch.manual_seed(seed)
     chance = random.Random(seed)
     tokenizer = AutoTokenizer.from_pretrained(name)
@@ -48,18 +48,15 @@ def main() -> None:
 
     groups = [{"params": p, "lr": rate(n), "weight_decay": 0.01 * (p.dim() > 1)} for n, p in model.named_parameters()]
     optimizer = torch.optim.AdamW(groups, fused=True)
-    steps = EPOCHS * len(batches(train))
+    steps = len(batches(train))
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 10, steps)
-    scores = []
-    for _ in range(EPOCHS):
-        for batch in batches(train):
-            model.train()(**batch).loss.backward()
-            torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
-            optimizer.step()
-            schedule.step()
-            optimizer.zero_grad()
-        scores.append((accuracy(valid), accuracy(test)))
-    print(max(scores, key=lambda pair: pair[0])[1])
+    for batch in batches(train):
+        model.train()(**batch).loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
+        optimizer.step()
+        schedule.step()
+        optimizer.zero_grad()
+    print(accuracy(test))
 
 
 if __name__ == "__main__":

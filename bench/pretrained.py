@@ -68,8 +68,8 @@ def measure_accuracy(bench: Bench) -> str:
 
 
 def measure_parity(bench: Bench) -> str:
-    files = [bench.file("sst2", split) for split in ("train", "valid", "test")]
-    ours = [test_accuracy(bench, "sst2", "--encoder", MINI, "--seed", seed)[0] for seed in SEEDS]
+    files = [bench.file("sst2", split) for split in ("train", "test")]
+    ours = [test_accuracy(bench, "sst2", "--encoder", MINI, "--epochs", 1, "--seed", seed)[0] for seed in SEEDS]
     theirs = [
         100 * float(run(sys.executable, PROJECT / "bench/fine_tuning_peer.py", MINI, seed, *files).out)
         for seed in SEEDS

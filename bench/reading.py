@@ -45,8 +45,8 @@ def time_reader(count: int, *command: object) -> tuple[float, float]:
     runs = [run(*command)]
     while len(runs) < 3 and runs[0].seconds < 2:
         runs.append(run(*command))
-    assert all(int(done.out.split()[0]) == count for done in runs)
-    return min((float(done.out.split()[1]), done.megabytes) for done in runs)
+    assert all(int(done.out.split()[-2]) == count for done in runs)
+    return min((float(done.out.split()[-1]), done.megabytes) for done in runs)
 
 
 def measure(bench: Bench) -> str:
