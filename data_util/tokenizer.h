@@ -45,6 +45,7 @@ class Tokenizer {
     }
   };
 
+ private:
   virtual void encode_into(std::string_view text, Output& output) const = 0;
 };
 

@@ -16,7 +16,7 @@ namespace {
 
 enum class Kind : uint8_t { kSpace, kJoining, kAlone };
 
-Kind look_up_kind(UChar32 letter) {
+Kind look_up_kind(char32_t letter) {
   if (letter == U'\uFFFD' || u_isUWhiteSpace(letter) != 0 || u_charType(letter) == U_CONTROL_CHAR) return Kind::kSpace;
   if ((U_GET_GC_MASK(letter) & (U_GC_L_MASK | U_GC_N_MASK | U_GC_M_MASK)) == 0) return Kind::kAlone;
   // The scripts that put no space between words are those in which a line may break anywhere.
@@ -29,7 +29,7 @@ Kind look_up_kind(UChar32 letter) {
 Kind next_kind(std::string_view text, size_t& at) {
   static const auto ascii = [] {
     std::array<Kind, 128> kinds{};
-    for (UChar32 letter = 0; letter < 128; ++letter) kinds[letter] = look_up_kind(letter);
+    for (char32_t letter = 0; letter < 128; ++letter) kinds[letter] = look_up_kind(letter);
     return kinds;
   }();
   const char32_t letter = next_letter(text, at);

@@ -22,7 +22,7 @@ struct Total {
 };
 
 std::atomic<bool> profiling = false;
-constinit Clock::time_point profile_start;
+Clock::time_point profile_start;  // NOLINT(bugprone-throwing-static-initialization): it is a number
 std::mutex totals_mutex;
 std::map<std::string_view, Total> totals;
 

@@ -39,7 +39,7 @@ environment_for() {
   echo "$prefix"
 }
 
-# Builds the targets $3... of the project at $1 in the folder $2. Arguments for CMake go in the array cmake_options.
+# Builds the targets $3... of the project at $1 in the folder $2.
 build_in() (
   local root=$1 folder=$2 toolchain
   shift 2
@@ -50,15 +50,15 @@ build_in() (
   mkdir -p "$folder"
   exec 9>"$folder/build.lock"
   flock 9
-  local recipe="$root $toolchain ${cmake_options[*]-}"
+  local recipe="$root $toolchain"
   if [ "$(cat "$folder/configured_for" 2>/dev/null)" != "$recipe" ]; then
     cmake --fresh -S "$root" -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$toolchain" \
-      -DCMAKE_CXX_COMPILER="$toolchain/bin/g++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "${cmake_options[@]}" >&2 || exit
+      -DCMAKE_CXX_COMPILER="$toolchain/bin/g++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache >&2 || exit
     echo "$recipe" >"$folder/configured_for"
   fi
   # A file that includes LibTorch takes up to 2 GB to compile.
   local jobs=$(($(awk '/MemAvailable/ { print $2 }' /proc/meminfo) / 2000000 + 1))
   ninja -C "$folder" -j $((jobs < $(nproc) ? jobs : $(nproc))) "$@" </dev/null |
-    sed -u -e '/^ninja: no work to do/d' -e '/^ninja: Entering/d' >&2
+    sed -u -e '/^ninja: no work to do/d' -e '/^ninja: Entering/d' -e '/Re-checking globbed/d' >&2
   exit "${PIPESTATUS[0]}"
 )

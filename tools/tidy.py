@@ -15,7 +15,9 @@ PROJECT = Path(__file__).resolve().parents[1]
 
 def input_hash(entry: dict[str, str], flags: list[str], salt: str) -> str:
     """Covers the flags, and the source with every header of ours that it includes."""
-    listed = subprocess.run(["clang", "--driver-mode=g++", *flags, "-MM"], cwd=entry["directory"], capture_output=True, check=True)
+    listed = subprocess.run(
+        ["clang", "--driver-mode=g++", *flags, "-MM"], cwd=entry["directory"], capture_output=True, check=True
+    )
     digest = hashlib.sha256((salt + " ".join(flags)).replace(str(PROJECT), "").encode())
     for name in shlex.split(listed.stdout.decode().replace("\\\n", ""))[1:]:
         digest.update(Path(entry["directory"], name).read_bytes())

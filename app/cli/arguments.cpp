@@ -193,7 +193,9 @@ class Parser {
     if (command_.verb == "audit") settings.push_back({"train_data", command_.file.string(), "FILE", {}});
     settings.insert(settings.end(), flags_.begin(), flags_.end());
     command_.config = make_config(settings, job_);
-    if (command_.model.empty()) command_.model = command_.config.model_dir;
+    // With its "./", a folder that is not there yet is not taken for a name on the Hub.
+    const Path& folder = command_.config.model_dir;
+    if (command_.model.empty() && !folder.empty()) command_.model = "." / folder;
   }
 
   CLI::App program_{"sentio learns from labelled reviews, Chinese or English, how their writers feel.", "sentio"};

@@ -67,7 +67,8 @@ class WordPiece : public Tokenizer {
       UErrorCode status = U_ZERO_ERROR;
       if (icu::UnicodeString parts; icu::Normalizer2::getNFDInstance(status)->getDecomposition(letter, parts) != 0) {
         letters.clear();
-        for (int32_t at = 0; at < parts.length(); at = parts.moveIndex32(at, 1)) letters += parts.char32At(at);
+        for (int32_t at = 0; at < parts.length(); at = parts.moveIndex32(at, 1))
+          letters += static_cast<char32_t>(parts.char32At(at));
       }
       std::erase_if(letters, [](char32_t part) { return u_charType(part) == U_NON_SPACING_MARK; });
     }

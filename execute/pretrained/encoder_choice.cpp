@@ -7,8 +7,7 @@
 #include "data_util/quiet_log.h"
 #include "execute/machine.h"
 #include "execute/storage/model_folder.h"
-#include "execute/training/plan.h"
-#include "getConfig/options.h"
+#include "execute/training/run_identity.h"
 #include "textClassifierModel/pretrained/architecture.h"
 
 namespace sentio {
@@ -108,23 +107,28 @@ json choose(const Config& config) {
   return {{"encoder", chosen->name}, {"max_steps", steps < estimate.steps ? json(steps) : json()}};
 }
 
+Config with_choice(Config config, const json& choice) {
+  if (config.encoder.empty()) config.encoder = choice.at("encoder").get<std::string>();
+  if (!choice.at("max_steps").is_null()) config.max_steps = choice["max_steps"].get<int>();
+  return config;
+}
+
 }  // namespace
 
-Config choose_encoder(Config config) {
+Config choose_encoder(const Config& config) {
   if (config.preset != "best") return config;
+  if (!config.time_budget) return with_choice(config, choose(config));
   // A budget's outcome depends on a timing, so it is stored: the same command must mean the same run.
   const Path record = config.model_dir / "budget.json";
-  json job{values_affecting(config, Affects::kWeights), config.time_budget.value_or(std::chrono::seconds(0)).count()};
+  json job{weight_settings(config), config.time_budget->count()};
   for (const auto& source : training_sources_of(config)) job.push_back(hash_path(source.path));
-  json choice = config.time_budget && std::filesystem::exists(record) ? read_json(record) : json::object();
+  json choice = std::filesystem::exists(record) ? read_json(record) : json::object();
   if (choice["job"] != hash_bytes(job.dump())) {
     choice = choose(config);
     choice["job"] = hash_bytes(job.dump());
-    if (config.time_budget) write_file(record, choice.dump(2));
+    write_file(record, choice.dump(2));
   }
-  config.encoder = choice.at("encoder").get<std::string>();
-  if (!choice["max_steps"].is_null()) config.max_steps = choice["max_steps"].get<int>();
-  return config;
+  return with_choice(config, choice);
 }
 
 }  // namespace sentio

@@ -14,40 +14,15 @@ using enum Pickled::Kind;
 constexpr size_t kMostValues = 1'000'000;
 
 // Python's names.
+// clang-format off
 enum Opcode : uint8_t {
-  kProto = 0x80,
-  kStop = '.',
-  kMark = '(',
-  kGlobalName = 'c',
-  kReduce = 'R',
-  kBuild = 'b',
-  kBinPersId = 'Q',
-  kNone = 'N',
-  kNewTrue = 0x88,
-  kNewFalse = 0x89,
-  kBinInt = 'J',
-  kBinInt1 = 'K',
-  kBinInt2 = 'M',
-  kLong1 = 0x8A,
-  kBinUnicode = 'X',
-  kBinString = 'T',
-  kShortBinString = 'U',
-  kEmptyTuple = ')',
-  kEmptyList = ']',
-  kEmptyDict = '}',
-  kTuple = 't',
-  kTuple1 = 0x85,
-  kTuple2 = 0x86,
-  kTuple3 = 0x87,
-  kAppend = 'a',
-  kAppends = 'e',
-  kSetItem = 's',
-  kSetItems = 'u',
-  kBinPut = 'q',
-  kLongBinPut = 'r',
-  kBinGet = 'h',
-  kLongBinGet = 'j',
+  kProto = 0x80, kStop = '.', kMark = '(', kGlobalName = 'c', kReduce = 'R', kBuild = 'b', kBinPersId = 'Q',
+  kNone = 'N', kNewTrue = 0x88, kNewFalse = 0x89, kBinInt = 'J', kBinInt1 = 'K', kBinInt2 = 'M', kLong1 = 0x8A,
+  kBinUnicode = 'X', kBinString = 'T', kShortBinString = 'U', kEmptyTuple = ')', kEmptyList = ']', kEmptyDict = '}',
+  kTuple = 't', kTuple1 = 0x85, kTuple2 = 0x86, kTuple3 = 0x87, kAppend = 'a', kAppends = 'e', kSetItem = 's',
+  kSetItems = 'u', kBinPut = 'q', kLongBinPut = 'r', kBinGet = 'h', kLongBinGet = 'j',
 };
+// clang-format on
 
 }  // namespace
 

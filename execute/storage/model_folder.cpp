@@ -67,6 +67,20 @@ ModelConfig checked_config(const json& stored, const Path& path) {
   return make_config(settings);
 }
 
+// A folder is ours once we have locked it, or if it holds a model of ours. In another, we replace nothing.
+Path lock_file_of(const Path& folder) {
+  Path lock = folder / ".lock";
+  const Path config = folder / "config.json";
+  if (fs::exists(lock) || (fs::exists(config) && read_json(config).contains("format_version"))) return lock;
+  for (const auto& name : model_file_names()) {
+    if (fs::exists(folder / name)) {
+      throw InputError("{} is not sentio's, and a model here would replace it; set another model_dir",
+                       (folder / name).string());
+    }
+  }
+  return lock;
+}
+
 Model load_from_scratch_model(const Path& folder, const json& stored) {
   Model model{
       .config = checked_config(stored, folder / "config.json"),
@@ -158,7 +172,7 @@ json read_json(const Path& path) {
   }
 }
 
-FolderLock::FolderLock(const Path& folder) : FileLock(folder / ".lock", kTry) {
+FolderLock::FolderLock(const Path& folder) : FileLock(lock_file_of(folder), kTry) {
   if (is_held_elsewhere()) {
     throw InputError("another run is using {}; wait for it, or set another model_dir", folder.string());
   }

@@ -41,7 +41,8 @@ Path model_file(const Path& folder, std::string_view name);
 // Throws InputError if the file is missing or is not JSON.
 nlohmann::json read_json(const Path& path);
 
-// Keeps other runs out of a folder while it lives. Throws InputError if one is there already.
+// Keeps other runs out of a folder while it lives. Throws InputError if one is there already, or if a model
+// there would replace files that are not ours.
 class FolderLock : FileLock {
  public:
   explicit FolderLock(const Path& folder);

@@ -22,6 +22,9 @@ struct RunIdentity {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunIdentity, data, settings, epochs)
 
+// The settings that affect the weights. An encoder in a folder counts by its content, wherever the job is run from.
+std::map<std::string, std::string> weight_settings(const Config& config);
+
 RunIdentity identify_run(const Config& config, const Plan& plan, const Dataset& data);
 
 }  // namespace sentio

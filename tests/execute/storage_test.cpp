@@ -79,8 +79,9 @@ TEST_CASE("a publication that fails or is cut short leaves one whole model") {
 TEST_CASE("a model and a checkpoint of format 1 still open, and answer as they did") {
   const test::Scratch scratch;
   fs::copy(test::project_file("tests/stored/format-1"), scratch / "", fs::copy_options::recursive);
-  const auto config = make_config(parse_ini(read_text_file(scratch / "job.ini"), scratch / "job.ini"));
-  const auto expected = read_json(scratch / "expected.json");
+  const Path job = scratch / GENERATE("scratch.ini", "fine_tuned.ini");
+  const auto config = make_config(parse_ini(read_text_file(job), job));
+  const auto expected = read_json(Path(job).replace_extension(".json"));
   for (const auto& [text, score] : expected.items()) {
     CHECK(std::abs(test::predict_one(open_predictor(config.model_dir, config), text).scores[0] - score.get<double>()) <
           1e-5);

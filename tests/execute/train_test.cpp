@@ -171,6 +171,13 @@ TEST_CASE("class weights and label smoothing set the scores that a useless text 
   CHECK(std::abs(scores[0].scores[0] - share) < 0.02);
 }
 
+TEST_CASE("a folder with another's files of a model's names is not trained into") {
+  const Job job;
+  job.scratch.write(GENERATE("model/config.json", "model/vocab.txt"), "{}");
+  CHECK_THROWS_WITH(train(job.config()), ContainsSubstring("is not sentio's"));
+  CHECK_THROWS_WITH(train(job.config()), ContainsSubstring("is not sentio's"));
+}
+
 TEST_CASE("two runs cannot share a folder") {
   const Job job;
   const FolderLock other_run(job.scratch / "model");

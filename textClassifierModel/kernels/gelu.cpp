@@ -21,8 +21,8 @@ HWY_INLINE Vector normal_share(Vector x, Vector& slope) {
   const Vector t = hn::Div(splat(1), hn::MulAdd(hn::Abs(x), splat(0.2316419F), splat(1)));
   Vector sum = splat(1.330274429F);
   HWY_UNROLL(4)
-  for (const float term : {-1.821255978F, 1.781477937F, -0.356563782F, 0.319381530F}) sum =
-      hn::MulAdd(sum, t, splat(term));
+  for (const float term : {-1.821255978F, 1.781477937F, -0.356563782F, 0.319381530F})
+    sum = hn::MulAdd(sum, t, splat(term));
   const Vector tail = hn::Mul(hn::Mul(sum, t), slope);
   return hn::IfNegativeThenElse(x, tail, hn::Sub(splat(1), tail));
 }

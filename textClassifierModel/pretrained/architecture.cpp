@@ -28,7 +28,7 @@ kernels::Activation activation_named(const std::string& name) {
 
 }  // namespace
 
-Architecture::Architecture(nlohmann::json stored) : json(std::move(stored)) {
+Architecture::Architecture(nlohmann::json stored) try : json(std::move(stored)) {
   const auto type = json.value("model_type", "untyped");
   family = std::ranges::find(kFamilies, type, &Family::model_type);
   if (family == kFamilies.end()) {
@@ -60,6 +60,8 @@ Architecture::Architecture(nlohmann::json stored) : json(std::move(stored)) {
   if (type == "ernie" && json.value("use_task_id", false)) task_types = count("task_type_vocab_size", 1024, 3);
   config.sentence_size = static_cast<int>(positions - first_position);
   if (config.sentence_size < 3) throw InputError("it has too few positions");
+} catch (const std::exception& error) {
+  throw InputError("cannot use the model's config.json: {}", error.what());
 }
 
 }  // namespace sentio
