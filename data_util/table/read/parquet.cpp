@@ -172,7 +172,7 @@ class ParquetReader : public FixedColumns {
       row_bytes = std::max(row_bytes, group->total_byte_size() / std::max<int64_t>(group->num_rows(), 1));
     }
     source_.check_row(1, metadata.num_columns(), row_bytes);
-    return std::min<int64_t>(kMaxRowBytes / row_bytes, 2048);
+    return std::min<int64_t>(kMaxRowBytes / row_bytes, 8192);
   }
 
   void read_batch() {
