@@ -50,13 +50,14 @@ Audit audit(Config config, const TrainHooks& hooks) {
     create_table(config.out, {"problem"});  // an unusable name fails now, and not after the training
   }
   use_machine(config);
-  config.folds = std::max(2, config.folds.value_or(5));
+  const int folds = std::max(2, config.folds.value_or(5));
+  config.folds = folds;
   config.time_budget.reset();  // which is for one run, and is stored in its folder
   config = choose_encoder(config);
   const auto data = prepare_in_memory(config);
   const Examples& rows = data->train;
   hooks.on_start();
-  auto logits = predict_out_of_fold(config, *data, rows, {}, *config.folds, hooks);
+  auto logits = predict_out_of_fold(config, *data, rows, {}, folds, hooks);
   for (auto& row : logits) row.resize(data->labels.size());  // no opinion, where no other fold had a row
   Model calibrated{.config = config, .labels = data->labels};
   calibrated.calibration = calibrate(logits, rows);

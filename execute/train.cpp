@@ -23,12 +23,13 @@ constexpr int kWorkPerSave = 50;  // a large model's checkpoint takes seconds to
 // A job with its folder locked, its encoder chosen and its data ready.
 struct OpenJob {
   explicit OpenJob(const Config& given)
-      : lock(checked(given).model_dir), config(choose_encoder(given)), data(prepare_data(config)) {}
+      : lock(set_up(given)), config(choose_encoder(given)), data(prepare_data(config)) {}
 
-  static const Config& checked(const Config& config) {
+  // Returns the folder to lock.
+  static Path set_up(const Config& config) {
     check_sources(config);
     use_machine(config);
-    return config;
+    return config.model_dir;
   }
 
   FolderLock lock;

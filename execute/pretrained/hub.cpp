@@ -53,7 +53,7 @@ class Repository {
   }
 
   std::optional<Path> find(std::string_view file) const {
-    const Path link = folder_ / "snapshots" / commit_ / file;
+    Path link = folder_ / "snapshots" / commit_ / file;
     const Path known_absent = folder_ / ".no_exist" / commit_ / file;
     if (fs::exists(link)) return link;
     if (!why_offline_.empty() || fs::exists(known_absent)) return std::nullopt;

@@ -77,7 +77,7 @@ NamedTensors read_zipped(const Path& path) {
 
 // Five pickles (a magic number, a version, facts about the system, the tensors, the storages' keys), then the storages.
 NamedTensors read_legacy(std::string_view bytes) {
-  constexpr int64_t kLowBytesOfMagic = static_cast<int64_t>(0xA86A20F9469CFC6C);
+  constexpr auto kLowBytesOfMagic = static_cast<int64_t>(0xA86A20F9469CFC6C);
   Unpickler reader(bytes);
   if (reader.next().number != kLowBytesOfMagic) throw std::runtime_error("torch.save did not write it");
   reader.next();
