@@ -22,6 +22,7 @@ dependencies:
   - libzip=1
   - zlib=1
   - xxhash=0.8
+  - tesseract=5.5
   - libcurl=8
   - openssl=3
   - libboost-headers=1.91

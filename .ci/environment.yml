@@ -13,3 +13,8 @@ dependencies:
   - selenium
   - pytorch=2.14=cpu*
   - transformers=5
+  - pillow
+  - font-ttf-noto-cjk
+  - pip
+  - pip:
+    - schemathesis==4.*

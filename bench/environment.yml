@@ -11,3 +11,15 @@ dependencies:
   - matplotlib-base
   - time
   - transformers=5
+  - pillow
+  - font-ttf-noto-cjk
+  - wrk
+  - fastapi
+  - uvicorn-standard
+  - pip
+  - pip:
+    - ctranslate2
+    - nncf
+    - onnx
+    - onnxruntime
+    - openvino

@@ -65,7 +65,8 @@ class Bench:
     def file(self, name: str, split: str) -> Path:
         plain = self.scratch / f"{name}_{split}.csv"
         if not plain.exists():
-            plain.write_bytes(lzma.decompress((self.suite / name / f"{split}.csv.xz").read_bytes()))
+            folder = self.suite / name if name in SETS else self.suite.parent / "targeted" / name
+            plain.write_bytes(lzma.decompress((folder / f"{split}.csv.xz").read_bytes()))
         return plain
 
     def rows(self, name: str, split: str) -> list[tuple[str, str]]:

@@ -8,6 +8,9 @@ from pathlib import Path
 import accuracy
 import pretrained
 import reading
+import screenshots
+import serving
+import targeted
 import throughput
 import training_speed
 import trust
@@ -25,6 +28,14 @@ PARTS = {
     "few-rows": pretrained.measure_few_rows,
     "fine-tuning": pretrained.measure_accuracy,
     "parity": pretrained.measure_parity,
+    "serving": serving.measure_speed,
+    "endurance": serving.measure_endurance,
+    "screenshots": screenshots.measure,
+    "targeted": targeted.measure_accuracy,
+    "target-choice": targeted.measure_choice,
+    "scores": targeted.measure_scores,
+    "aen-speed": targeted.measure_speed,
+    "word-vectors": targeted.measure_word_vectors,
 }
 
 
@@ -37,11 +48,15 @@ def record(part: str, text: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("parts", nargs="*", choices=list(PARTS))
-    parser.add_argument("--suite", type=Path, default=PROJECT / "../shared/data/suite", help="NAME/SPLIT.csv.xz")
+    parser.add_argument(
+        "--suite", type=Path, default=PROJECT / "../shared/data/suite", help="NAME/SPLIT.csv.xz, beside targeted/"
+    )
     parser.add_argument("--peers", type=Path, default=PROJECT / "../shared/peers", help="the peers' scripts")
+    parser.add_argument("--keep", type=Path, help="a folder for the models, so that another run need not train them")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(args.suite, args.peers, Path(scratch))
+        bench = Bench(args.suite, args.peers, args.keep or Path(scratch))
+        bench.scratch.mkdir(parents=True, exist_ok=True)
         for part in [part for part in PARTS if part in args.parts or not args.parts]:
             text = PARTS[part](bench)
             print(text, flush=True)

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 
 #include <nlohmann/json.hpp>
 
 #include "data_util/hash.h"
 #include "data_util/random.h"
 #include "data_util/split.h"
+#include "data_util/targets.h"
+#include "data_util/word_vectors.h"
 #include "getConfig/input_error.h"
 
 namespace sentio {
@@ -18,11 +21,18 @@ class Corpus {
  public:
   Corpus(const Config& config, const Tokenizer* pretrained) : config_(config), pretrained_(pretrained) {
     read();
+    if (has_targets()) gather_rows_of_texts();
     hold_out();
   }
 
   void write(const std::string& fingerprint) const {
-    const Vocabulary vocabulary = pretrained_ ? Vocabulary() : choose_vocabulary();
+    Vocabulary vocabulary;
+    std::vector<float> vectors;
+    if (!pretrained_) {
+      const auto counts = count_training_words();
+      vocabulary = choose_vocabulary(counts);
+      if (!config_.word_vectors.empty()) vectors = read_word_vectors(config_, {words_, counts}, vocabulary);
+    }
     std::vector<int32_t> known_as(words_.size());
     for (int32_t word = 0; word < words_.size(); ++word) {
       known_as[word] = vocabulary.word2num(words_.num2word(word), WordTokenizer::kUnknown);
@@ -31,6 +41,7 @@ class Corpus {
     npz.add_text("fingerprint", fingerprint);
     npz.add_text("labels", nlohmann::json(labels_.names()).dump());
     npz.add_text("vocabulary", vocabulary.to_lines());
+    npz.add<float>("word_vectors", vectors);
     for (const Split split : {kTrainSplit, kValidSplit, kTestSplit}) write_split(npz, split, known_as);
     npz.commit();
   }
@@ -43,6 +54,7 @@ class Corpus {
     uint64_t words_hash = 0;
     int32_t length = 0;
     int32_t label = 0;
+    Span target = {};
     Split split;
   };
 
@@ -51,49 +63,75 @@ class Corpus {
     int64_t numbers = 0;
     const auto sources = sources_by_split(config_);
     for (const Split split : {kTrainSplit, kValidSplit, kTestSplit}) {
-      read_labelled_rows(sources[split], config_, [&, first = numbers](const LabelledRow& row) {
+      const auto add = [&, first = numbers](const LabelledRow& row) {
         ++numbers;
+        check_targets(row);
         Entry entry{.start = std::ssize(tokens_),
                     .number = first + row.number,
                     .text_hash = hash_text(row.text),
                     .split = split};
-        tokenize(row.text, entry);
-        if (entry.length == 0) return false;
-        entry.label = split == kTrainSplit ? collector.add(row) : labels_.number_of(row);
+        tokenize(row, entry);
+        if (entry.length == 0 || entry.target.empty() != row.target.value_or(Span{}).empty()) return false;
+        if (row.label.empty()) {
+          entry.label = kNoLabel;
+        } else {
+          entry.label = split == kTrainSplit ? collector.add(row) : labels_.number_of(row);
+        }
         entries_.push_back(entry);
         return true;
-      });
+      };
+      read_labelled_rows(sources[split], config_, add);
       if (split == kTrainSplit) settle_labels(collector.names(), sources[split]);
     }
   }
 
-  void tokenize(std::string_view text, Entry& entry) {
+  bool has_targets() const { return has_targets_.value_or(false); }
+
+  void check_targets(const LabelledRow& row) {
+    if (!has_targets_) has_targets_ = row.target.has_value();
+    if (has_targets() == row.target.has_value()) return;
+    throw InputError(
+        "{} has {} column of targets, unlike the job's first file; name it with --target-column, or set "
+        "that to none",
+        row.file.string(), row.target ? "a" : "no");
+  }
+
+  // So that one pass of a model can serve them all.
+  void gather_rows_of_texts() {
+    std::map<uint64_t, int64_t> first_row;
+    for (const auto& entry : entries_) first_row.try_emplace(entry.words_hash, entry.number);
+    std::ranges::stable_sort(entries_, {}, [&](const Entry& entry) { return first_row[entry.words_hash]; });
+  }
+
+  void tokenize(const LabelledRow& row, Entry& entry) {
+    std::vector<Span> places;
     const auto add = [&](int32_t token, uint64_t hash) {
       tokens_.push_back(token);
       entry.words_hash = mix(entry.words_hash ^ hash);
       ++entry.length;
     };
     if (pretrained_) {
-      for (const int32_t token : pretrained_->encode(text)) add(token, token);
-      return;
+      for (const int32_t token : pretrained_->encode(row.text, row.target ? &places : nullptr)) add(token, token);
+    } else {
+      for (const auto word : splitter_.split(row.text, row.target ? &places : nullptr)) {
+        const int32_t number = words_.add(word);
+        if (number == std::ssize(word_hashes_)) word_hashes_.push_back(hash_bytes(word));
+        add(number, word_hashes_[number]);
+      }
     }
-    for (const auto word : splitter_.split(text)) {
-      const int32_t number = words_.add(word);
-      if (number == std::ssize(word_hashes_)) word_hashes_.push_back(hash_bytes(word));
-      add(number, word_hashes_[number]);
-    }
+    if (row.target) entry.target = tokens_over(*row.target, places);
   }
 
   void settle_labels(const std::vector<std::string>& found, const std::vector<Source>& sources) {
     if (found.size() < 2) {
       throw InputError(R"({}: every label is "{}"; training needs at least two different labels)",
-                       sources.front().path.string(), found.front());
+                       sources.front().path.string(), found.empty() ? "" : found.front());
     }
     labels_ = Labels::sorted(found);
     std::vector<int32_t> numbers;
     numbers.reserve(found.size());
     for (const auto& name : found) numbers.push_back(labels_.find(name));
-    for (auto& entry : entries_) entry.label = numbers[entry.label];
+    for (auto& entry : entries_) entry.label = entry.label == kNoLabel ? kNoLabel : numbers[entry.label];
   }
 
   // Makes the splits that the user did not give.
@@ -112,12 +150,19 @@ class Corpus {
     }
   }
 
-  // The most frequent words of the training split.
-  Vocabulary choose_vocabulary() const {
+  // A text counts once, however many targets it has.
+  std::vector<int64_t> count_training_words() const {
     std::vector<int64_t> counts(words_.size());
+    uint64_t last_text = 0;
     for_each_in(kTrainSplit, [&](const Entry& entry) {
+      if (has_targets() && std::exchange(last_text, entry.words_hash) == entry.words_hash) return;
       std::for_each_n(tokens_.begin() + entry.start, entry.length, [&](int32_t word) { ++counts[word]; });
     });
+    return counts;
+  }
+
+  // The most frequent words.
+  Vocabulary choose_vocabulary(const std::vector<int64_t>& counts) const {
     std::vector<std::pair<int64_t, std::string_view>> ranked;
     for (int32_t word = 0; word < words_.size(); ++word) {
       if (counts[word] >= config_.min_count) ranked.emplace_back(-counts[word], words_.num2word(word));
@@ -153,6 +198,11 @@ class Corpus {
     add_column("labels", &Entry::label);
     add_column("hashes", &Entry::text_hash);
     add_column("rows", &Entry::number);
+    std::vector<int32_t> targets;
+    for_each_in(split, [&](const Entry& entry) {
+      if (has_targets()) targets.insert(targets.end(), {entry.target.begin, entry.target.end});
+    });
+    npz.add<int32_t>(prefix + "targets", targets);
   }
 
   int64_t count(Split split) const { return std::ranges::count(entries_, split, &Entry::split); }
@@ -165,6 +215,7 @@ class Corpus {
 
   const Config& config_;
   const Tokenizer* pretrained_;
+  std::optional<bool> has_targets_;  // as the first row has
   WordSplitter splitter_;
   Vocabulary words_;
   std::vector<uint64_t> word_hashes_;

@@ -18,25 +18,37 @@ Examples read_split(const NpzReader& file, std::string_view name) {
   const auto labels = file.array<int32_t>(prefix + "labels");
   const auto hashes = file.array<uint64_t>(prefix + "hashes");
   const auto rows = file.array<int64_t>(prefix + "rows");
-  if (offsets.size() != labels.size() + 1 || hashes.size() != labels.size() || rows.size() != labels.size() ||
-      offsets.front() != 0 || offsets.back() != std::ssize(ids) || !std::ranges::is_sorted(offsets)) {
+  const auto targets = file.array<Span>(prefix + "targets");
+  if ((!targets.empty() && targets.size() != labels.size()) || offsets.size() != labels.size() + 1 ||
+      hashes.size() != labels.size() || rows.size() != labels.size() || offsets.front() != 0 ||
+      offsets.back() != std::ssize(ids) || !std::ranges::is_sorted(offsets)) {
     throw InputError("the arrays of the {} split do not fit together", name);
   }
   Examples examples;
   examples.reserve(labels.size());
   for (size_t i = 0; i < labels.size(); ++i) {
     examples.push_back({ids.subspan(offsets[i], offsets[i + 1] - offsets[i]), labels[i], hashes[i], rows[i]});
+    if (!targets.empty()) examples.back().target = targets[i];
   }
   return examples;
 }
 
 }  // namespace
 
+std::vector<Input> inputs_of(std::span<const Example> examples) {
+  std::vector<Input> inputs;
+  inputs.reserve(examples.size());
+  for (const auto& example : examples) inputs.push_back(example.input());
+  return inputs;
+}
+
 Dataset::Dataset(const Path& npz)
     : file_(npz),
       fingerprint(file_.text("fingerprint")),
       labels(nlohmann::json::parse(file_.text("labels")).get<std::vector<std::string>>()),
       vocabulary(file_.text("vocabulary")),
+      has_targets(!file_.text("train_targets").empty()),
+      word_vectors(file_.array<float>("word_vectors")),
       train(read_split(file_, kSplitNames[0])),
       valid(read_split(file_, kSplitNames[1])),
       test(read_split(file_, kSplitNames[2])) {}
@@ -45,8 +57,12 @@ std::string Dataset::content_hash() const {
   uint64_t hash = mix(hash_bytes(vocabulary), hash_bytes(file_.text("labels")));
   for (const auto* split : {&train, &valid, &test}) {
     hash = mix(hash, split->size());
-    for (const auto& example : *split) hash = mix(hash, example.label, hash_bytes(bytes_of(example.tokens)));
+    for (const auto& example : *split) {
+      hash = mix(hash, example.label, hash_bytes(bytes_of(example.tokens)));
+      if (has_targets) hash = mix(hash, example.target.begin, example.target.end);
+    }
   }
+  if (!word_vectors.empty()) hash = mix(hash, hash_bytes(bytes_of(word_vectors)));
   return fmt::format("{:016x}", hash);
 }
 

@@ -76,6 +76,15 @@ void refuse_to_replace(const fs::path& input, const fs::path& output, std::strin
   }
 }
 
+TemporaryFolder::TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "sentio-XXXXXX") {
+  if (!::mkdtemp(path_.data())) throw std::system_error(errno, std::generic_category(), "cannot create " + path_);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
 FileLock::FileLock(const fs::path& path, Mode mode) {
   std::error_code shown_by_open;
   fs::create_directories(path.parent_path(), shown_by_open);

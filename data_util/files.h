@@ -37,6 +37,20 @@ void rename_durably(const std::filesystem::path& from, const std::filesystem::pa
 // Throws InputError if writing `output`, which the user set with `key`, would destroy `input`.
 void refuse_to_replace(const std::filesystem::path& input, const std::filesystem::path& output, std::string_view key);
 
+// A private folder in TMPDIR, which goes away with its contents.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  std::filesystem::path operator/(std::string_view name) const { return std::filesystem::path(path_) / name; }
+
+ private:
+  std::string path_;
+};
+
 // Keeps other processes from the same lock while it lives, and lets go however this one dies.
 class FileLock {
  public:

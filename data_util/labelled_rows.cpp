@@ -12,53 +12,79 @@
 namespace sentio {
 namespace {
 
-// Accounts for every row of one file.
-class Tally {
+// Rows that were skipped for one cause.
+class Skipped {
  public:
-  void add(int64_t line, bool has_label, bool used) {
+  void add(int64_t line) {
     constexpr size_t kLinesShown = 10;
-    ++(used ? used_ : has_label ? empty_ : unlabelled_);  // NOLINT(readability-avoid-nested-conditional-operator)
-    if (has_label && !used && empty_lines_.size() < kLinesShown) empty_lines_.push_back(line);
+    ++count_;
+    if (lines_.size() < kLinesShown) lines_.push_back(line);
   }
 
-  void report(const Path& path) const {
-    auto summary = fmt::format("{}: {} rows used", path.string(), used_);
-    if (unlabelled_ > 0) summary += fmt::format(", {} unlabelled", unlabelled_);
-    if (empty_ > 0) {
-      summary += fmt::format(", {} skipped for having no text (line {}{})", empty_, fmt::join(empty_lines_, ", "),
-                             empty_ > std::ssize(empty_lines_) ? ", ..." : "");
-    }
-    if (used_ == 0) throw InputError("{}; it needs rows with both a text and a label", summary);
-    spdlog::info(summary);
+  std::string in_words(std::string_view cause) const {
+    if (count_ == 0) return "";
+    return fmt::format(", {} skipped for {} (line {}{})", count_, cause, fmt::join(lines_, ", "),
+                       count_ > std::ssize(lines_) ? ", ..." : "");
   }
 
  private:
-  int64_t used_ = 0;
-  int64_t unlabelled_ = 0;
-  int64_t empty_ = 0;
-  std::vector<int64_t> empty_lines_;
+  int64_t count_ = 0;
+  std::vector<int64_t> lines_;
+};
+
+// Accounts for every row of one file.
+struct Account {
+  int64_t used = 0;
+  int64_t unlabelled = 0;
+  Skipped no_text, no_target;
+
+  void report(const Path& path) const {
+    const auto summary = fmt::format("{}: {} rows used{}{}{}", path.string(), used,
+                                     unlabelled > 0 ? fmt::format(", {} unlabelled", unlabelled) : "",
+                                     no_text.in_words("having no text"), no_target.in_words("having no target in it"));
+    if (used == 0) throw InputError("{}; it needs rows with both a text and a label", summary);
+    spdlog::info(summary);
+  }
 };
 
 }  // namespace
 
 void read_labelled_rows(const std::vector<Source>& sources, const InputConfig& config,
-                        const std::function<bool(const LabelledRow&)>& use) {
+                        const std::function<bool(const LabelledRow&)>& use, bool needs_targets) {
   int64_t number = 0;
   for (const auto& source : sources) {
-    Tally tally;
+    Account account;
     Row row;
-    const auto offer = [&](std::string_view text, std::string_view label) {
-      tally.add(row.line, !label.empty(), !label.empty() && use({source.path, row.line, number++, text, label}));
+    const auto offer = [&](std::string_view text, std::string_view label, std::optional<Span> target) {
+      use({source.path, row.line, number++, text, label, target}) ? void(++account.used)
+                                                                  : account.no_text.add(row.line);
     };
     if (source.label.empty()) {
       ReviewReader reader(source.path, config, ReviewReader::Need::kTextsAndLabels);
-      while (reader.next(row)) offer(reader.text(row), reader.label(row));
+      if (needs_targets) reader.require_targets();
+      const bool has_targets = reader.choice().target.has_value();
+      while (reader.next(row)) {
+        const auto target = reader.target();
+        if (has_targets && target == Span{} && config.keeps_texts_with_no_target) {
+          offer(reader.text(row), "", target);
+        } else if (const auto label = reader.label(row); label.empty()) {
+          ++account.unlabelled;
+        } else if (has_targets && target.value_or(Span{}).empty()) {
+          account.no_target.add(row.line);
+        } else {
+          offer(reader.text(row), label, has_targets ? target : std::nullopt);
+        }
+      }
     } else {
       const auto reader = open_lines(source.path, config);
-      while (reader->next(row)) offer(row.cells.front().text, source.label);
+      while (reader->next(row)) offer(row.cells.front().text, source.label, std::nullopt);
     }
-    tally.report(source.path);
+    account.report(source.path);
   }
+}
+
+Quote quote(const LabelledRow& row) {
+  return {row.file.string(), row.line, std::string(row.text), std::string(row.target.value_or(Span{}).of(row.text))};
 }
 
 std::vector<Quote> quote_rows(const std::vector<Source>& sources, const InputConfig& config,
@@ -71,7 +97,7 @@ std::vector<Quote> quote_rows(const std::vector<Source>& sources, const InputCon
   const QuietLog quiet;
   read_labelled_rows(sources, config, [&](const LabelledRow& row) {
     for (auto [entry, end] = wanted.equal_range(row.number); entry != end; ++entry) {
-      *entry->second = {row.file.string(), row.line, std::string(row.text)};
+      *entry->second = quote(row);
     }
     return true;
   });

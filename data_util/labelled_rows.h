@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "data_util/words.h"
 #include "getConfig/config.h"
 
 namespace sentio {
@@ -21,19 +23,23 @@ struct LabelledRow {
   int64_t number;  // counts the rows of all the sources that have a label, from 0
   std::string_view text;
   std::string_view label;
+  std::optional<Span> target = {};  // in bytes, if the file has targets; empty for a text that has none
 };
 
 // Passes each row that has a label to `use`, which returns false if it finds no text there. Logs how many rows of
-// each file were used, unlabelled and empty.
+// each file were used, and why the others were not. With `needs_targets`, a file without them is refused.
 void read_labelled_rows(const std::vector<Source>& sources, const InputConfig& config,
-                        const std::function<bool(const LabelledRow&)>& use);
+                        const std::function<bool(const LabelledRow&)>& use, bool needs_targets = false);
 
 // What a report needs to show a review.
 struct Quote {
   std::string file;
   int64_t line = 0;
   std::string text;
+  std::string target = {};
 };
+
+Quote quote(const LabelledRow& row);
 
 // Reads the rows with these numbers again, and logs nothing.
 std::vector<Quote> quote_rows(const std::vector<Source>& sources, const InputConfig& config,

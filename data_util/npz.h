@@ -24,7 +24,8 @@ class NpzWriter {
   void add_in_pieces(std::string_view name, const auto& produce) {
     Entry entry;
     produce([&](std::span<const Value> piece) { entry.measure(bytes_of(piece)); });
-    begin(name, std::is_signed_v<Value> ? 'i' : 'u', sizeof(Value), entry);
+    constexpr char kWhole = std::is_signed_v<Value> ? 'i' : 'u';
+    begin(name, std::is_floating_point_v<Value> ? 'f' : kWhole, sizeof(Value), entry);
     produce([&](std::span<const Value> piece) { write(bytes_of(piece)); });
   }
 

@@ -1,12 +1,39 @@
 #include "data_util/packed_batch.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <queue>
 
 namespace sentio {
 
+Input Windowing::read_part(Input input) const {
+  if (input.target.empty() || !centres_targets) return {read_part(input.tokens), input.target};
+  const auto size = static_cast<int32_t>(std::min(length, input.tokens.size()));
+  const int32_t kept = std::min(size, input.target.size());
+  const int32_t start = std::clamp<int32_t>(input.target.begin - (size - kept) / 2, 0, input.tokens.size() - size);
+  return {input.tokens.subspan(start, size), {input.target.begin - start, input.target.begin - start + kept}};
+}
+
+int64_t Windowing::cost(std::span<const Input> inputs) const {
+  const int64_t one_pass = std::ssize(read_part(inputs.front()).tokens);
+  const bool is_one_pass = !centres_targets || (shares_texts && inputs.front().tokens.size() <= length);
+  return is_one_pass ? one_pass : one_pass * std::ssize(inputs);
+}
+
+std::vector<int64_t> starts_of_texts(std::span<const Input> inputs) {
+  std::vector<int64_t> starts;
+  for (int64_t i = 0; i < std::ssize(inputs); ++i) {
+    const bool goes_on = i > 0 && !inputs[i].target.empty() && !inputs[i - 1].target.empty() &&
+                         std::ranges::equal(inputs[i].tokens, inputs[i - 1].tokens);
+    if (!goes_on) starts.push_back(i);
+  }
+  starts.push_back(std::ssize(inputs));
+  return starts;
+}
+
 void PackedBatch::add(Tokens text, const Windowing& windowing) {
+  frame = windowing.frame;
   text = windowing.read_part(text);
   const size_t windows = (text.size() + windowing.length - 1) / windowing.length;
   for (size_t window = 0; window < windows; ++window) {
@@ -21,10 +48,40 @@ void PackedBatch::add(Tokens text, const Windowing& windowing) {
   text_offsets.push_back(std::ssize(tokens));
 }
 
-void PackedBatch::add_for_training(Tokens text, int32_t label, const Windowing& windowing, uint64_t noise_key) {
-  labels.push_back(label);
-  add(text, windowing);
+void PackedBatch::add(std::span<const Input> inputs, const Windowing& windowing) {
+  Tokens last;
+  int64_t first_window = 0;
+  for (const Input& whole : inputs) {
+    const auto [text, target] = windowing.read_part(whole);
+    if (last.empty() || !windowing.shares_texts || !std::ranges::equal(text, last)) {
+      first_window = windows();
+      add(last = text, windowing);
+    }
+    if (target.empty()) continue;
+    // Every window up to the target's own puts its frame in the way. A target ends where that window does.
+    const int64_t margin = frame ? 1 : 0;
+    int64_t window = first_window;
+    int64_t begin = window_offsets[window] + margin + target.begin;
+    for (; window + 1 < windows() && begin >= window_offsets[window + 1] - margin; ++window) begin += 2 * margin;
+    const int64_t window_end = window_offsets[window + 1] - margin;
+    targets.push_back({texts() - 1, std::min(begin, window_end), std::min(begin + target.size(), window_end)});
+  }
+}
+
+void PackedBatch::train_on(int32_t label, uint64_t noise_key) {
+  labels.resize(texts(), label);
   while (noise.size() < tokens.size()) noise.push_back(static_cast<int32_t>(mix(noise_key++)));
+}
+
+PackedBatch PackedBatch::with_targets_as_texts() const {
+  ModelConfig whole;
+  whole.sentence_size = std::numeric_limits<int>::max();
+  PackedBatch both = *this;
+  for (const auto& [text, begin, end] : targets) {
+    both.add(Tokens(tokens).subspan(begin, end - begin), Windowing(whole, frame));
+    if (is_for_training()) both.train_on(labels[text], mix(noise[begin]));
+  }
+  return both;
 }
 
 std::vector<std::vector<int64_t>> deal_by_tokens(const std::vector<int64_t>& lengths, int64_t budget, int64_t threads) {

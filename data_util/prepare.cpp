@@ -15,14 +15,15 @@ namespace sentio {
 namespace {
 
 // Raise it when the same files and settings would give another npz.
-constexpr int kRecipeVersion = 1;
+constexpr int kRecipeVersion = 2;
 
 // hash_path of each file in train_data/. A test keeps them true.
 constexpr std::array<uint64_t, 2> kSampleHashes{0xC16D9C252C7302FD, 0xB162EF4BC8B014B7};
 
 std::string fingerprint_of(const Config& config, const Tokenizer* pretrained) {
-  auto facts = fmt::format("{} {} {}", kRecipeVersion, values_affecting(config, Affects::kPreparedData),
-                           config.folds.value_or(-1));
+  auto facts = fmt::format("{} {} {} {}", kRecipeVersion, values_affecting(config, Affects::kPreparedData),
+                           config.folds.value_or(-1), config.keeps_texts_with_no_target);
+  if (!config.word_vectors.empty()) facts += fmt::format(" {}", hash_path(config.word_vectors));
   for (const auto& sources : sources_by_split(config)) {
     for (const auto& source : sources) facts += fmt::format(" {}{}", source.label, hash_path(source.path));
     facts += ';';
@@ -54,7 +55,9 @@ void check_sources(const Config& config) {
   if (training_sources_of(config).empty()) {
     throw InputError("no data to train on; set train_data in an ini file, or pass --train-data FILE");
   }
-  for (const auto& source : sources_of(config)) {
+  auto sources = sources_of(config);
+  if (!config.word_vectors.empty()) sources.push_back({config.word_vectors});
+  for (const auto& source : sources) {
     if (!std::filesystem::exists(source.path)) throw InputError("{}: no such file or folder", source.path.string());
     refuse_to_replace(source.path, config.npz_data, "npz_data");
     refuse_to_replace(source.path, config.vocabulary_file, "vocabulary_file");
@@ -69,13 +72,16 @@ bool is_bundled_sample(const DataConfig& config) {
 }
 
 std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrained) {
-  check_sources(config);
   const auto fingerprint = fingerprint_of(config, pretrained);
   auto data = open_if_fresh(config.npz_data, fingerprint);
   if (!data) {
     write_corpus(config, pretrained, fingerprint);
     ::malloc_trim(0);  // or the tokens would stand in memory twice: freed, and mapped
     data = std::make_unique<Dataset>(config.npz_data);
+  }
+  if (!data->has_targets && (config.model == "aen" || config.model == "extractor" || config.mark_target)) {
+    throw InputError("{} needs data with targets; name their column with --target-column",
+                     config.mark_target ? "mark_target" : "model = " + config.model);
   }
   if (!pretrained) write_file(config.vocabulary_file, data->vocabulary);
   spdlog::info("{} train, {} valid and {} test rows; {} tokens in the vocabulary; labels: {}", data->train.size(),

@@ -7,10 +7,15 @@
 
 namespace sentio {
 
-// Bytes [begin, end) of a text.
+// Bytes [begin, end) of a text, or tokens likewise.
 struct Span {
   int32_t begin = 0;
   int32_t end = 0;
+
+  int32_t size() const { return end - begin; }
+  bool empty() const { return begin == end; }
+  std::string_view of(std::string_view text) const { return text.substr(begin, size()); }
+  auto operator<=>(const Span&) const = default;
 };
 
 // Normalises a UTF-8 text (NFKC, case folded, invisible characters removed) and splits it. Letters and digits join

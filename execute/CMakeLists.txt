@@ -3,9 +3,9 @@ embed_web_templates(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 
 set(torchless_sources ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
   assess.cpp audit.cpp evaluate.cpp machine.cpp predict.cpp
-  prediction/calibration.cpp prediction/explain.cpp
+  prediction/answer.cpp prediction/calibration.cpp prediction/explain.cpp
   pretrained/encoder_choice.cpp pretrained/pickle.cpp
-  reports/findings.cpp reports/metrics.cpp reports/report.cpp reports/report_page.cpp
+  reports/findings.cpp reports/metrics.cpp reports/report.cpp reports/report_page.cpp reports/target_tally.cpp
   training/plan.cpp training/run_identity.cpp)
 option(SENTIO_HUB "Download models from the Hugging Face Hub; needs libcurl and OpenSSL" ON)
 if(SENTIO_HUB)
@@ -18,7 +18,7 @@ else()
 endif()
 
 sentio_module(execute ${torchless_sources}
-  model.cpp train.cpp prediction/predictor.cpp
+  model.cpp train.cpp prediction/attention_map.cpp prediction/predictor.cpp
   storage/model_folder.cpp storage/safetensors.cpp
   pretrained/hugging_face.cpp pretrained/torch_file.cpp
   training/checkpoints.cpp training/cross_validation.cpp training/optimizer.cpp training/trainer.cpp)

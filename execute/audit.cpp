@@ -1,7 +1,6 @@
 #include "execute/audit.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 
 #include "data_util/prepare.h"
@@ -14,26 +13,21 @@
 namespace sentio {
 namespace {
 
-namespace fs = std::filesystem;
-
 // The files are gone when this returns, and live on only in the mapping.
 std::unique_ptr<Dataset> prepare_in_memory(Config config) {
-  std::string folder = fs::temp_directory_path() / "sentio-XXXXXX";
-  if (!::mkdtemp(folder.data())) throw std::system_error(errno, std::generic_category(), "cannot create " + folder);
-  const std::unique_ptr<std::string, void (*)(std::string*)> remover(&folder,
-                                                                     [](auto* path) { fs::remove_all(*path); });
-  config.npz_data = Path(folder) / "prepared.npz";
-  config.vocabulary_file = Path(folder) / "vocabulary.txt";
+  const TemporaryFolder folder;
+  config.npz_data = folder / "prepared.npz";
+  config.vocabulary_file = folder / "vocabulary.txt";
   config.valid_fraction = 0;
   return prepare_data(config);
 }
 
-// Each row after the first of equal texts.
+// Each row after the first of equal texts, about the same target if they have one.
 std::vector<Finding> find_repeats(const Outcomes& outcomes, const Examples& rows) {
-  std::map<uint64_t, size_t> first_with;
+  std::map<std::pair<uint64_t, Span>, size_t> first_with;
   std::vector<Finding> repeats;
   for (size_t i = 0; i < rows.size(); ++i) {
-    const Example& first = rows[first_with.try_emplace(rows[i].text_hash, i).first->second];
+    const Example& first = rows[first_with.try_emplace({rows[i].text_hash, rows[i].target}, i).first->second];
     if (&first == &rows[i]) continue;
     repeats.push_back({first.label == rows[i].label ? kDuplicate : kConflict, outcomes[i], rows[i].row, first.row});
   }
@@ -45,6 +39,7 @@ std::vector<Finding> find_repeats(const Outcomes& outcomes, const Examples& rows
 
 Audit audit(Config config, const TrainHooks& hooks) {
   check_sources(config);
+  if (config.model == "extractor") throw InputError("audit checks labels, not spans; leave `model` unset");
   if (!config.out.empty()) {
     for (const auto& source : sources_of(config)) refuse_to_replace(source.path, config.out, "--out");
     create_table(config.out, {"problem"});  // an unusable name fails now, and not after the training

@@ -20,27 +20,33 @@ class Scorer {
   explicit Scorer(const Predictor& predictor) : predictor_(predictor) {}
 
   bool add(const LabelledRow& row) {
-    if (predictor_.model().tokenizer->encode(row.text).empty()) return false;
+    if (is_blank(row.text)) return false;
     labels_.push_back(predictor_.model().labels.number_of(row));
-    quotes_.push_back({row.file.string(), row.line, std::string(row.text)});
+    quotes_.push_back(quote(row));
+    targets_.push_back(row.target.value_or(Span{}));
     bytes_ += row.text.size();
     if (is_full_chunk(quotes_.size(), bytes_)) flush();
     return true;
   }
 
   void flush() {
-    std::vector<std::string_view> texts;
-    texts.reserve(quotes_.size());
-    for (const auto& quote : quotes_) texts.push_back(quote.text);
-    const auto predictions = predictor_.predict(texts);
-    for (size_t i = 0; i < texts.size(); ++i) {
-      const auto& outcome = outcomes.emplace_back(predictions[i], labels_[i], hash_text(texts[i]));
+    std::vector<Query> queries;
+    queries.reserve(quotes_.size());
+    for (size_t i = 0; i < quotes_.size(); ++i) queries.push_back({quotes_[i].text, targets_[i]});
+    const auto predictions = predictor_.predict(queries);
+    for (size_t i = 0; i < queries.size(); ++i) {
+      if (predictions[i].empty()) {
+        spdlog::warn("{}, line {}: skipped, as the model finds no word in it", quotes_[i].file, quotes_[i].line);
+        continue;
+      }
+      const auto& outcome = outcomes.emplace_back(predictions[i], labels_[i], hash_text(queries[i].text), targets_[i]);
       if (!outcome.right()) mistakes.push_back({.problem = kDisagreement, .outcome = outcome, .quote = quotes_[i]});
       cut += predictions[i].cut ? 1 : 0;
     }
     keep_worst(mistakes, kMistakesListed);
     quotes_.clear();
     labels_.clear();
+    targets_.clear();
     bytes_ = 0;
   }
 
@@ -52,6 +58,7 @@ class Scorer {
   const Predictor& predictor_;
   std::vector<Quote> quotes_;
   std::vector<int32_t> labels_;
+  std::vector<Span> targets_;
   size_t bytes_ = 0;
 };
 
@@ -70,7 +77,9 @@ Report evaluate(const Path& model_folder, const Path& file, const Config& config
   for (const auto* output : {"mistakes.csv", "report.json"}) refuse_to_replace(file, folder / output, "--out");
 
   Scorer scorer(predictor);
-  read_labelled_rows({{file}}, config, [&](const LabelledRow& row) { return scorer.add(row); });
+  read_labelled_rows(
+      {{file}}, input_for(predictor.model(), config), [&](const LabelledRow& row) { return scorer.add(row); },
+      predictor.model().has_targets);
   scorer.flush();
   report_cut_texts(scorer.cut, predictor.model().config);
   auto report = make_report(scorer.outcomes, labels, SeenTexts(model_folder), file.string());

@@ -47,8 +47,13 @@ void keep_freed_memory() {
 
 void use_machine(const JobConfig& config) {
   keep_freed_memory();
-  use_threads(config.threads ? *config.threads : usable_cores());
+  use_cores(config);
   if (config.profile) start_profile();
+}
+
+void use_cores(const JobConfig& config) {
+  static const int usable = usable_cores();  // before any thread has set its own count
+  use_threads(config.threads.value_or(usable));
 }
 
 double flops_per_second() {

@@ -9,6 +9,9 @@ namespace sentio {
 // Sets up threads, memory and profiling for the work that this thread will start.
 void use_machine(const JobConfig& config);
 
+// The threads alone, for each further thread that will run a model.
+void use_cores(const JobConfig& config);
+
 // About what training reaches here with a large model, from a trial of a few hundredths of a second.
 double flops_per_second();
 

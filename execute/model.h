@@ -16,6 +16,9 @@ namespace sentio {
 class Classifier;
 struct Architecture;
 
+// Whether a loaded model may go on reading its file.
+enum class Weights : uint8_t { kCopied, kMapped };
+
 // All that a model folder holds, but its report.
 struct Model {
   ModelConfig config;
@@ -25,7 +28,11 @@ struct Model {
   std::shared_ptr<const Architecture> architecture = {};  // null unless the encoder is pretrained
   std::shared_ptr<Classifier> classifier = {};
   Calibration calibration = {};
-  bool is_sample = false;  // trained on the bundled sample alone
+  bool is_sample = false;    // trained on the bundled sample alone
+  bool has_targets = false;  // its labels are about targets in a text
+
+  bool finds_targets() const { return config.model == "extractor"; }
+  bool needs_targets() const { return has_targets && !finds_targets(); }
 
   Windowing windowing() const { return Windowing(config, tokenizer ? tokenizer->frame : std::nullopt); }
 };
@@ -36,7 +43,10 @@ std::unique_ptr<Dataset> prepare_data(const Config& config);
 // A model with the weights that training on `train` starts from.
 Model create_model(const Config& config, const Dataset& data, const Examples& train);
 
-// The from-scratch classifier that fits the rest of `model`, with no weights set yet.
+// The classifier that fits the rest of `model`, with no weights set yet.
 std::shared_ptr<Classifier> make_classifier(const Model& model);
+
+// How to read the files that this model is asked about.
+InputConfig input_for(const Model& model, InputConfig config);
 
 }  // namespace sentio

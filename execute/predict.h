@@ -6,23 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "execute/prediction/explain.h"
-#include "execute/prediction/predictor.h"
+#include "execute/prediction/answer.h"
+#include "execute/reports/target_tally.h"
 
 namespace sentio {
 
-// A prediction, and what the user asked for with it.
-struct Answer : Prediction {
-  bool needs_review = false;           // with target_accuracy
-  std::vector<Influence> explanation;  // with explain
-};
-
-// How many rows got each label; the last count is of those with no text.
+// How many rows got each label; the last count is of those with no answer.
 using LabelCounts = std::vector<int64_t>;
 
 struct PredictionSummary {
   LabelCounts counts;
   std::map<std::string, LabelCounts> groups;  // with group_by
+  TargetTally targets;
   int64_t to_review = 0;
 };
 
@@ -33,11 +28,17 @@ using AnswerSink = std::function<void(const std::vector<Answer>&)>;
 PredictionSummary predict_file(const Predictor& predictor, const Path& file, const Config& config,
                                const AnswerSink& sink);
 
-// The same, for texts at hand.
-PredictionSummary predict_texts(const Predictor& predictor, const std::vector<std::string>& texts, const Config& config,
-                                const AnswerSink& sink);
+// A text, and the targets in it to ask about.
+struct Question {
+  std::string text;
+  std::vector<std::string> targets = {};
+};
 
-// With six decimals.
-std::string format_score(float score);
+// The same, for texts at hand. Throws InputError if their targets do not suit them or the model.
+PredictionSummary predict_texts(const Predictor& predictor, const std::vector<Question>& questions,
+                                const Config& config, const AnswerSink& sink);
+
+// Where `target` first stands in the text, or at `offset` if it is there. Throws InputError if it is absent.
+Span require_target(std::string_view text, std::string_view target, std::optional<double> offset = {});
 
 }  // namespace sentio

@@ -115,7 +115,7 @@ std::pair<Model, TrainState> fit(const Config& config, const Plan& plan, const R
   }
   if (!trainer) trainer = make_trainer(create_model(config, data, data.train));
   const auto is_cut = [windowing = trainer->model().windowing()](const Example& row) {
-    return windowing.cuts(row.tokens);
+    return row.target.empty() && windowing.cuts(row.tokens);
   };
   int64_t cut = 0;
   for (const auto* split : {&data.train, &data.valid, &data.test}) cut += std::ranges::count_if(*split, is_cut);
@@ -136,7 +136,7 @@ Report train(const Config& given, const TrainHooks& hooks) {
   const OpenJob job(given);
   const Config& config = job.config;
   const auto& data = job.data;
-  const Plan plan = plan_training(config, std::ssize(data->train));
+  const Plan plan = plan_training(config, data->train);
   const RunIdentity run = identify_run(config, plan, *data);
   if (auto report = finished_report(config.model_dir, run)) {
     spdlog::info("{} is already trained with this data and these settings; raise epochs from {} to go on",

@@ -106,11 +106,11 @@ void apply(const Setting& setting, Config& config) {
   }
 }
 
-Config apply_over_defaults(const std::vector<Setting>& settings, std::string_view preset) {
+Config apply_over_defaults(const std::vector<Setting>& settings, std::string_view preset, std::string_view model) {
   Config config;
   for (const auto& group : option_groups()) {
     for (const auto& option : group.options) {
-      apply({std::string(option.key), std::string(option.default_for(preset)), "default", {}}, config);
+      apply({std::string(option.key), std::string(option.default_for(preset, model)), "default", {}}, config);
     }
   }
   for (const auto& setting : settings) {
@@ -138,10 +138,21 @@ void fill_in_paths(Config& config, const Path& job) {
 }
 
 void check_together(const Config& config) {
-  for (const auto* key : {"embedding_size", "num_layers", "num_heads", "diff", "pooling", "ngrams", "token_dropout"}) {
-    if (config.preset == "best" && config.given.contains(key)) spdlog::warn("{} is ignored: the encoder sets it", key);
+  const auto ignore = [&](std::string_view keys, std::string_view reason) {
+    for (const auto key : split(keys, ' ')) {
+      const bool is_in_job = !config.model_dir.empty() && config.given.contains(std::string(key));
+      if (is_in_job) spdlog::warn("{} is ignored: {}", key, reason);
+    }
+  };
+  const bool has_no_layers = config.model == "aen" || config.model == "rnn_attention";
+  if (has_no_layers) ignore("num_layers num_heads diff pooling ngrams", config.model + " does not use it");
+  if (config.preset == "best") {
+    ignore("embedding_size num_layers num_heads diff pooling ngrams token_dropout", "the encoder sets it");
   }
-  if (config.embedding_size % config.num_heads != 0) {
+  if (config.preset == "best" && !config.word_vectors.empty()) {
+    throw InputError("word_vectors is for models with no pretrained encoder; remove one or the other");
+  }
+  if (!has_no_layers && config.embedding_size % config.num_heads != 0) {
     throw InputError("num_heads = {} does not divide embedding_size = {}; change either so that it does",
                      config.num_heads, config.embedding_size);
   }
@@ -154,9 +165,11 @@ void check_together(const Config& config) {
 }  // namespace
 
 Config make_config(const std::vector<Setting>& settings, const Path& job) {
-  const Config given = apply_over_defaults(settings, "fast");
-  Config config = apply_over_defaults(settings, preset_for(given));
+  const Config given = apply_over_defaults(settings, "fast", "transformer");
+  Config config = apply_over_defaults(settings, preset_for(given), given.model);
   config.preset = preset_for(given);
+  config.keeps_texts_with_no_target = config.model == "extractor";
+  if (config.word_vectors.empty()) config.frozen_vectors = false;
   if (config.given.contains("all_data")) {
     spdlog::info("all_data is ignored: the vocabulary comes from the training split alone");
   }

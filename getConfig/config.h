@@ -14,13 +14,19 @@ namespace sentio {
 using Path = std::filesystem::path;
 using Paths = std::vector<Path>;
 
+// As target_column: the file has none, whatever it looks like.
+inline constexpr std::string_view kNoColumn = "none";
+
 // How to read a file of reviews. What is empty is found from the file.
 struct InputConfig {
   std::string text_column;
   std::string label_column;
+  std::string target_column;
+  std::string offset_column;
   std::string encoding;
   std::string sheet;
   std::string label_map;
+  bool keeps_texts_with_no_target = false;  // they are examples to an extractor, and to no other model
 };
 
 struct DataConfig {
@@ -31,6 +37,7 @@ struct DataConfig {
   Path train_neg_data;
   Path test_pos_data;
   Path test_neg_data;
+  Path word_vectors;
   double valid_fraction = 0;
   int vocabulary_size = 0;
   int min_count = 0;
@@ -49,6 +56,11 @@ struct ModelConfig {
   int ngrams = 0;
   double dropout_rate = 0;
   double token_dropout = 0;
+  std::string attention_score;
+  int head_size = 0;
+  std::string rnn;
+  std::string decoder;
+  bool mark_target = false;
 };
 
 // What is empty follows from the size of the data.
@@ -60,8 +72,10 @@ struct TrainingConfig {
   std::optional<double> learning_rate;
   double layer_decay = 0;
   int frozen_layers = 0;
+  bool frozen_vectors = false;
   double warmup_fraction = 0;
   double weight_decay = 0;
+  double l2_penalty = 0;
   double clip_norm = 0;
   double label_smoothing = 0;
   std::string class_weights;
@@ -95,6 +109,9 @@ struct OutputConfig {
 struct ServerConfig {
   std::string host;
   int port = 0;
+  std::string api_key;
+  std::string allowed_hosts;
+  int max_concurrent_requests = 0;
 };
 
 struct Config : InputConfig, DataConfig, ModelConfig, TrainingConfig, JobConfig, OutputConfig, ServerConfig {

@@ -46,20 +46,26 @@ const std::vector<OptionGroup>& table() {
     {.key = "train_neg_data", .field = &Config::train_neg_data, .help = "Reviews labelled neg, one on each line."},
     {.key = "test_pos_data", .field = &Config::test_pos_data, .help = "As train_pos_data, but only scored."},
     {.key = "test_neg_data", .field = &Config::test_neg_data, .help = "As train_neg_data, but only scored."},
+    {.key = "word_vectors", .field = &Config::word_vectors,
+     .help = "GloVe or word2vec vectors, as text, that start the embeddings of a model with no encoder."},
     {.key = "valid_fraction", .field = &Config::valid_fraction,
      .help = "The share of train_data held out when there is no valid_data.",
-     .fallback = "0.1", .best = "0.2", .range = {0.001, 0.5}},
+     .fallback = "0.1", .unless = "best: 0.2", .range = {0.001, 0.5}},
     {.key = "vocabulary_size", .field = &Config::vocabulary_size, .help = "The most tokens that the model knows.",
-     .fallback = "50000", .article = "10000", .range = {2, 2e6}},
+     .fallback = "50000", .unless = "article: 10000", .range = {2, 2e6}},
     {.key = "min_count", .field = &Config::min_count, .help = "How often a token must occur to be known.",
-     .fallback = "2", .article = "1", .range = {1, kBillion}},
+     .fallback = "2", .unless = "article: 1", .range = {1, kBillion}},
     {.key = "seed", .field = &Config::seed, .help = "Fixes the split, the first weights, the order and dropout.",
      .fallback = "1", .range = {0, 2147483647}},
   }},
-  {"Reading files", kJobs | kEvaluate | kPredict, Affects::kPreparedData, {
+  {"Reading files", kJobs | kAnswers, Affects::kPreparedData, {
     {.key = "text_column", .field = &Config::text_column,
      .help = "The column of reviews, by name or by position from 1. Default: found from the file."},
     {.key = "label_column", .field = &Config::label_column, .help = "The column of labels, likewise."},
+    {.key = "target_column", .field = &Config::target_column,
+     .help = "The column that names what each label is about, likewise; `none` labels whole texts."},
+    {.key = "offset_column", .field = &Config::offset_column,
+     .help = "The column that says where each target starts, in characters from 0, likewise."},
     {.key = "label_map", .field = &Config::label_map,
      .help = "Renames labels, as in `1-2=negative, 3=, 4-5=positive`; a blank leaves the row unlabelled. "
              "`stars` is short for `1-2=negative, 3=neutral, 4-5=positive`."},
@@ -69,57 +75,76 @@ const std::vector<OptionGroup>& table() {
   }},
   {"Model", kJobs, Affects::kWeights, {
     {.key = "model", .field = &Config::model, .help = "The architecture.",
-     .fallback = "transformer", .choices = "transformer"},
+     .fallback = "transformer", .choices = "transformer|aen|rnn_attention|extractor"},
     {.key = "encoder", .field = &Config::encoder,
      .help = "A pretrained encoder to fine-tune: a folder, or a name on the Hugging Face Hub. It sets the sizes."},
-    {.key = "embedding_size", .field = &Config::embedding_size, .help = "The encoder's width.",
-     .fallback = "64", .article = "80", .range = {1, 4096}},
+    {.key = "embedding_size", .field = &Config::embedding_size, .help = "The width of the embeddings and the encoder.",
+     .fallback = "64", .unless = "article: 80; aen: 300; rnn_attention: 128", .range = {1, 4096}},
     {.key = "num_layers", .field = &Config::num_layers, .help = "Encoder layers.",
-     .fallback = "1", .article = "4", .range = {0, 48}},
+     .fallback = "1", .unless = "article: 4", .range = {0, 48}},
     {.key = "num_heads", .field = &Config::num_heads, .help = "Attention heads. They must divide the width.",
-     .fallback = "4", .article = "8", .range = {1, 256}},
+     .fallback = "4", .unless = "article: 8", .range = {1, 256}},
     {.key = "diff", .field = &Config::diff, .help = "The feed-forward block's inner width.",
-     .fallback = "128", .article = "1024", .range = {1, 16384}},
+     .fallback = "128", .unless = "article: 1024", .range = {1, 16384}},
     {.key = "sentence_size", .field = &Config::sentence_size, .help = "The most tokens that attend to each other.",
-     .fallback = "64", .article = "100", .best = "512", .range = {1, 8192}},
+     .fallback = "64", .unless = "article: 100; best: 512", .range = {1, 8192}},
     {.key = "long_text", .field = &Config::long_text,
      .help = "Whether a text past sentence_size is read whole, in windows, or cut. A model keeps its own choice.",
-     .fallback = "windows", .article = "truncate", .choices = "windows|truncate", .also = kAnswers},
+     .fallback = "windows", .unless = "article: truncate", .choices = "windows|truncate", .also = kAnswers},
     {.key = "pooling", .field = &Config::pooling, .help = "How a text's tokens are joined for the head.",
-     .fallback = "max", .article = "mean", .choices = "max|mean"},
+     .fallback = "max", .unless = "article: mean", .choices = "max|mean|attention"},
+    {.key = "attention_score", .field = &Config::attention_score,
+     .help = "How a query scores a key in attention pooling, aen, rnn_attention and the GRU decoder.",
+     .fallback = "mlp", .unless = "aen: concat", .choices = "dot|scaled_dot|general|cosine|concat|mlp"},
+    {.key = "head_size", .field = &Config::head_size,
+     .help = "The width of aen's layers, of each direction of rnn_attention, and of the extractor's decoder.",
+     .fallback = "128", .unless = "aen: 300; extractor: 256", .range = {8, 4096}},
+    {.key = "rnn", .field = &Config::rnn, .help = "The cell of rnn_attention.",
+     .fallback = "lstm", .choices = "lstm|gru"},
+    {.key = "decoder", .field = &Config::decoder, .help = "What writes the extractor's answers.",
+     .fallback = "transformer", .choices = "transformer|gru"},
+    {.key = "mark_target", .field = &Config::mark_target,
+     .help = "Show the encoder which tokens are the target. A text is then encoded once for each.",
+     .fallback = "false"},
     {.key = "ngrams", .field = &Config::ngrams,
      .help = "The longest run of tokens whose counts by label the model consults. 0: none.",
-     .fallback = "3", .article = "0", .range = {0, 5}},
+     .fallback = "3", .unless = "article: 0; aen: 0; rnn_attention: 0; extractor: 0", .range = {0, 5}},
     {.key = "token_dropout", .field = &Config::token_dropout, .help = "The share of embeddings dropped in training.",
-     .fallback = "0.3", .article = "0", .range = {0, 0.95}},
+     .fallback = "0.3", .unless = "article: 0; aen: 0; extractor: 0.1", .range = {0, 0.95}},
     {.key = "dropout_rate", .field = &Config::dropout_rate, .help = "Dropout after each sublayer.",
      .fallback = "0.1", .range = {0, 0.95}},
   }},
   {"Training", kJobs, Affects::kWeights, {
     {.key = "epochs", .field = &Config::epochs,
      .help = "Passes over the data. auto: by its size. Raise it to continue a finished run.",
-     .fallback = "auto", .article = "4", .range = {1, 1e5}},
+     .fallback = "auto", .unless = "article: 4", .range = {1, 1e5}},
     {.key = "max_steps", .field = &Config::max_steps, .help = "Ends the run here, if the epochs have not.",
      .range = {1, kBillion}},
     {.key = "batch_size", .field = &Config::batch_size, .help = "Texts in a step. auto: by the data's size.",
-     .fallback = "auto", .article = "64", .range = {1, 1e6}},
+     .fallback = "auto", .unless = "article: 64", .range = {1, 1e6}},
     {.key = "learning_rate", .field = &Config::learning_rate,
-     .help = "AdamW's peak rate, which then falls to 0. auto: by the model's width.",
-     .fallback = "0.003", .article = "0.001", .best = "auto", .range = {1e-9, kBillion}},
+     .help = "AdamW's peak rate, which then falls to 0. auto: by the model and its width.",
+     .fallback = "0.003", .unless = "article: 0.001; best: auto; aen: auto", .range = {1e-9, kBillion}},
     {.key = "layer_decay", .field = &Config::layer_decay,
      .help = "Each layer of a pretrained encoder moves at this share of the rate of the one above.",
-     .fallback = "0.9", .range = {0.01, 1}},
+     .fallback = "0.9", .unless = "aen: 1", .range = {0.01, 1}},
     {.key = "frozen_layers", .field = &Config::frozen_layers,
      .help = "The lowest layers of a pretrained encoder, which keep their weights, as do its embeddings.",
      .fallback = "0", .range = {0, 48}},
+    {.key = "frozen_vectors", .field = &Config::frozen_vectors,
+     .help = "Whether embeddings that start from word_vectors stay as they are.",
+     .fallback = "false", .unless = "aen: true"},
     {.key = "warmup_fraction", .field = &Config::warmup_fraction,
      .help = "The share of the steps in which the rate rises.", .fallback = "0.1", .range = {0, 1}},
     {.key = "weight_decay", .field = &Config::weight_decay, .help = "AdamW's decay, on matrices only.",
-     .fallback = "0.01", .range = {0, 10}},
+     .fallback = "0.01", .unless = "aen: 0", .range = {0, 10}},
+    {.key = "l2_penalty", .field = &Config::l2_penalty, .help = "Adds this times the squared weights to the loss.",
+     .fallback = "0", .unless = "aen: 1e-5", .range = {0, 10}},
     {.key = "clip_norm", .field = &Config::clip_norm, .help = "The gradient's greatest norm. 0: no clipping.",
      .fallback = "1", .range = {0, kBillion}},
     {.key = "label_smoothing", .field = &Config::label_smoothing,
-     .help = "The share of each target that is spread over all labels.", .fallback = "0", .range = {0, 0.9}},
+     .help = "The share of each true label that is spread over all labels.",
+     .fallback = "0", .unless = "aen: 0.2", .range = {0, 0.9}},
     {.key = "class_weights", .field = &Config::class_weights,
      .help = "balanced makes each label count alike, however rare.", .fallback = "none", .choices = "none|balanced"},
     {.key = "patience", .field = &Config::patience,
@@ -153,6 +178,13 @@ const std::vector<OptionGroup>& table() {
     {.key = "host", .field = &Config::host, .help = "The address to listen on.", .fallback = "127.0.0.1"},
     {.key = "port", .field = &Config::port, .help = "The port to listen on. 0: any free one.",
      .fallback = "8808", .range = {0, 65535}},
+    {.key = "api_key", .field = &Config::api_key,
+     .help = "What clients must send as `Authorization: Bearer KEY`. Any host but loopback needs one. "
+             "Default: the variable SENTIO_API_KEY."},
+    {.key = "allowed_hosts", .field = &Config::allowed_hosts,
+     .help = "The names that clients may call the server by, with commas between, beyond its own and localhost."},
+    {.key = "max_concurrent_requests", .field = &Config::max_concurrent_requests,
+     .help = "Requests that may wait for the model. More get 429.", .fallback = "512", .range = {1, 1e6}},
   }},
   {"Accepted from the tutorial's ini, and ignored", kJobs, Affects::kNothing, {
     {.key = "all_data", .field = {}, .help = "The vocabulary comes from the training split alone."},
@@ -178,14 +210,18 @@ std::string Option::flag() const {
   return name;
 }
 
-std::string_view Option::default_for(std::string_view preset) const {
-  if (preset == "best" && !best.empty()) return best;
-  return preset == "article" && !article.empty() ? article : fallback;
+std::string_view Option::default_for(std::string_view preset, std::string_view model) const {
+  std::string_view value = fallback;
+  for (const auto rule : split(unless, ';')) {
+    if (const auto parts = split(rule, ':'); parts.size() == 2 && (parts[0] == preset || parts[0] == model)) {
+      value = parts[1];
+    }
+  }
+  return value;
 }
 
 std::string Option::defaults() const {
-  return fmt::format("{}{}{}{}{}", fallback, article.empty() ? "" : "; article: ", article,
-                     best.empty() ? "" : "; best: ", best);
+  return fmt::format("{}{}{}", fallback, unless.empty() ? "" : "; ", unless);
 }
 
 std::string Option::allowed() const {

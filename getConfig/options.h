@@ -32,14 +32,13 @@ struct Option {
   Field field;
   std::string_view help;
   std::string_view fallback = {};  // the default
-  std::string_view article = {};   // the default of `preset = article`, where it differs
-  std::string_view best = {};      // and of `preset = best`
+  std::string_view unless = {};    // other defaults, by preset or model: "article: 80; aen: 300". The last wins.
   Range range = {};                // for numbers
   std::string_view choices = {};   // for words, with "|" between them
   Verbs also = 0;                  // beyond its group's
 
   std::string flag() const;
-  std::string_view default_for(std::string_view preset) const;
+  std::string_view default_for(std::string_view preset, std::string_view model) const;
   // "64; article: 80"
   std::string defaults() const;
   // What a value may be, in words: "1 to 64", "cpu or auto".

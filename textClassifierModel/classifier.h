@@ -1,34 +1,47 @@
 #pragma once
 
-#include <map>
-
-#include "data_util/packed_batch.h"
-#include "textClassifierModel/layers/basic.h"
+#include "textClassifierModel/backbones/backbone.h"
 
 namespace sentio {
 
 using NamedTensors = std::map<std::string, Tensor>;
 
-// Tokens in, a score for each label out. Its const members may run on several threads at once.
+// Tokens in, a score for each label out: a backbone, and layers of its own on top. Its const members may run on
+// several threads at once.
 class Classifier : public torch::nn::Module {
  public:
-  virtual Tensor forward(const PackedBatch& batch) const = 0;  // [B, labels]
+  // A row for each of the batch's targets or, in a model of whole texts, for each text: [answers, labels].
+  virtual Tensor forward(const PackedBatch& batch) const = 0;
 
-  // Logits that are each trained to give the labels alone.
-  virtual std::vector<Tensor> training_logits(const PackedBatch& batch) const = 0;
+  // What training lowers; the first is the one reported. `goals` is what each answer should be, times its weight.
+  virtual std::vector<Tensor> losses(const PackedBatch& batch, const Tensor& goals) const {
+    return {cross_entropy(forward(batch), goals)};
+  }
 
-  // Sets the weights that training starts from, with LibTorch's generator.
-  virtual void initialise() = 0;
+  // Sets the weights that training starts from, with LibTorch's generator; not those of a pretrained encoder.
+  void initialise();
 
   // How much faster than the learning rate a parameter moves; 0 if it is frozen.
-  virtual double rate_factor(const std::string& parameter, const TrainingConfig& config) const = 0;
+  virtual double rate_factor(const std::string& parameter, const TrainingConfig& config) const;
+
+  // The parameters that a file holds under other names than ours.
+  virtual StoredNames stored_names() const { return backbone_->stored_names(); }
 
   // As a file stores them. They share memory with the parameters, so copying into them loads the model.
-  virtual NamedTensors weights() const {
-    NamedTensors all;
-    for (const auto& parameter : named_parameters()) all[parameter.key()] = parameter.value().detach();
-    return all;
+  NamedTensors weights() const;
+
+  Backbone& backbone() const { return *backbone_; }
+
+ protected:
+  explicit Classifier(const Blueprint& blueprint);
+
+  static Tensor cross_entropy(const Tensor& logits, const Tensor& goals) {
+    return -(logits.log_softmax(1) * goals).sum();
   }
+
+ private:
+  std::unique_ptr<Backbone> backbone_;
+  std::vector<std::string> backbone_parameters_;
 };
 
 }  // namespace sentio

@@ -20,7 +20,7 @@ conda_client() {
 
 # Prints the folder of the environment that the file $1 describes, and installs it first if need be.
 environment_for() {
-  local prefix client packages
+  local prefix client packages wheels
   prefix=$sentio_cache/env-$(sha256sum <"$1" | cut -c1-12)
   if [ ! -e "$prefix/.complete" ]; then
     mkdir -p "$sentio_cache"
@@ -28,11 +28,13 @@ environment_for() {
       flock 9
       [ -e "$prefix/.complete" ] && exit
       client=$(conda_client) || exit
-      mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' "$1")
+      mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' "$1" | grep -vx pip:)
+      mapfile -t wheels < <(sed -n 's/^    - //p' "$1")
       echo "Installing the packages of $1 into $prefix"
       rm -rf "$prefix"
       MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$sentio_cache/mamba} \
         "$client" create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge "${packages[@]}" &&
+        { [ ${#wheels[@]} = 0 ] || "$prefix/bin/python" -m pip install --quiet --root-user-action=ignore "${wheels[@]}"; } &&
         touch "$prefix/.complete"
     ) 9>"$sentio_cache/install.lock" </dev/null >&2 || return
   fi

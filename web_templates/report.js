@@ -2,50 +2,56 @@
 
 const card = (title, note, content) =>
   html("section", { class: "card" }, html("h2", {}, title), html("p", { class: "soft" }, note), content);
-const interval = (part) => part.accuracy_interval.map((end) => percent(end)).join(" to ");
+const interval = (part) => part.accuracy_interval.map((end) => percent(end)).join(say(" to ", " 至 "));
+const withInterval = (part) => `${percent(part.accuracy)} (${interval(part)})`;
 const shortPercent = (share) => `${Number((100 * share).toFixed(1))}%`;
 
 function headline(report) {
-  const { rows_seen_in_training: seen, rows_seen_in_validation: tuned } = report;
-  const without = report.unseen ? ` Without them: ${percent(report.unseen.accuracy)} (${interval(report.unseen)}).` : "";
+  const { rows, scored_on: where, mixed, unseen, rows_seen_in_training: seen, rows_seen_in_validation: tuned } = report;
+  const line = (kind, english, translation) => html("p", { class: kind }, say(english, translation));
+  const [majority, f1] = [percent(report.majority_baseline), report.macro_f1.toFixed(3)];
+  const without = unseen ? say(` Without them: ${withInterval(unseen)}.`, `去掉它们后为 ${withInterval(unseen)}。`) : "";
   return html("section", { class: "card wide" },
-    html("div", { class: "headline" }, `${percent(report.accuracy)} accurate`),
-    html("p", { class: "soft" }, `95% interval ${interval(report)}, on ${report.rows} rows: ${report.scored_on}.`),
-    html("p", { class: "soft" }, `Always answering “${report.majority_label}” scores ` +
-      `${percent(report.majority_baseline)}. Macro-F1 is ${report.macro_f1.toFixed(3)}.`),
-    seen ? html("p", { class: "notice" }, `${seen} of these rows also stood in training.${without}`) : [],
-    tuned ? html("p", { class: "notice" }, `${tuned} also stood in the valid split, which picked the epoch.`) : []);
+    html("div", { class: "headline" }, say(`${percent(report.accuracy)} accurate`, `准确率 ${percent(report.accuracy)}`)),
+    line("soft", `95% interval ${interval(report)}, on ${rows} rows: ${where}.`, `95% 区间 ${interval(report)}，共 ${rows} 行（${where}）。`),
+    line("soft", `Always answering “${report.majority_label}” scores ${majority}. Macro-F1 is ${f1}.`,
+      `总是回答“${report.majority_label}”的准确率为 ${majority}。宏平均 F1 为 ${f1}。`),
+    mixed ? line("soft", `On the ${mixed.rows} rows of texts whose targets differ in label: ${withInterval(mixed)}.`,
+      `同一文本中各对象标签不同的 ${mixed.rows} 行：${withInterval(mixed)}。`) : [],
+    seen ? line("notice", `${seen} of these rows also stood in training.${without}`, `其中 ${seen} 行也出现在训练集中。${without}`) : [],
+    tuned ? line("notice", `${tuned} also stood in the valid split, which picked the epoch.`, `${tuned} 行也出现在用于选择轮次的验证集中。`) : []);
 }
 
 function byLabel({ labels }) {
   const rows = labels.map((one) => [one.label, percent(one.precision), percent(one.recall), one.f1.toFixed(3), one.rows]);
-  return card("By label", "Precision: how often this answer is right. Recall: how many such rows it finds.",
-    table(["Label", "Precision", "Recall", "F1", "Rows"], rows));
+  return card(say("By label", "各标签"),
+    say("Precision: how often this answer is right. Recall: how many such rows it finds.", "精确率：这个答案有多可靠。召回率：这类行找到了多少。"),
+    table(say(["Label", "Precision", "Recall", "F1", "Rows"], ["标签", "精确率", "召回率", "F1", "行数"]), rows));
 }
 
 function confusion({ labels, confusion }) {
-  const shaded = (count, share) =>
-    html("td", { style: `background: color-mix(in srgb, var(--accent) ${45 * share}%, transparent)` }, String(count));
-  const rows = confusion.map((counts, i) =>
-    [labels[i].label, ...counts.map((count) => shaded(count, count / (labels[i].rows || 1)))]);
-  return card("Confusion", "Each row is a true label, and each column an answer.",
+  const shaded = (rows, share) =>
+    html("td", { style: `background: color-mix(in srgb, var(--accent) ${45 * share}%, transparent)` }, String(rows));
+  const rows = confusion.map((counts, i) => [labels[i].label, ...counts.map((one) => shaded(one, one / (labels[i].rows || 1)))]);
+  return card(say("Confusion", "混淆矩阵"), say("Each row is a true label, and each column an answer.", "每行是真实标签，每列是模型的答案。"),
     table(["", ...labels.map((one) => one.label)], rows));
 }
 
 function byLength(report) {
   const rows = report.by_length.map((bin) => [bin.tokens.join("–"), percent(bin.accuracy), interval(bin), bin.rows]);
-  return card("By length", "A token is an English word, a Chinese character or a mark.",
-    table(["Tokens", "Accuracy", "95% interval", "Rows"], rows));
+  return card(say("By length", "按长度"), say("A token is an English word, a Chinese character or a mark.", "一个词元是一个英文单词、汉字或标点。"),
+    table(say(["Tokens", "Accuracy", "95% interval", "Rows"], ["词元数", "准确率", "95% 区间", "行数"]), rows));
 }
 
 function calibration({ calibration: { bins, expected_calibration_error: error } }) {
-  const points = bins.map((bin) => [bin.confidence, bin.accuracy, `${bin.rows} rows, ${percent(bin.accuracy)} right`]);
+  const points = bins.map((bin) => [bin.confidence, bin.accuracy, `${percent(bin.accuracy)} / ${bin.rows}`]);
   const least = Math.floor(10 * Math.min(0.5, bins[0].confidence)) / 10;
-  return card("Calibration", `Confidence and accuracy differ by ${(100 * error).toFixed(1)} points on average.`,
+  const gap = (100 * error).toFixed(1);
+  return card(say("Calibration", "校准"), say(`Confidence and accuracy differ by ${gap} points on average.`, `置信度与准确率平均相差 ${gap} 个百分点。`),
     lineChart([
-      { name: "accuracy", style: "first", points },
-      { name: "ideal", style: "guide", points: [[least, least], [1, 1]] },
-    ], { xName: "confidence", xFormat: shortPercent, yFormat: shortPercent }));
+      { name: say("accuracy", "准确率"), style: "first", points },
+      { name: say("ideal", "理想"), style: "guide", points: [[least, least], [1, 1]] },
+    ], { xName: say("confidence", "置信度"), xFormat: shortPercent, yFormat: shortPercent }));
 }
 
 function learningCurves({ curves = [], best_epoch: best }) {
@@ -54,17 +60,19 @@ function learningCurves({ curves = [], best_epoch: best }) {
     style,
     points: curves.filter((line) => key in line).map((line) => [line.epoch, line[key], format?.(line[key])]),
   });
-  const losses = [series("train_loss", "train", "first"), series("valid_loss", "valid", "second", (v) => v.toFixed(4))];
-  const accuracy = series("valid_accuracy", "valid", "second", percent);
-  if (!accuracy.points.length) return [];
+  const [xName, valid] = say(["epoch", "valid"], ["轮次", "验证"]);
+  const losses = [series("train_loss", say("train", "训练"), "first"), series("valid_loss", valid, "second", (v) => v.toFixed(4))];
+  const accuracy = series("valid_accuracy", valid, "second", percent);
+  const drawn = (all) => all.filter((one) => one.points.length);
   return [
-    card("Loss in training", "Training adds noise, so its loss may stand above valid's.",
-      lineChart(losses, { xName: "epoch" })),
-    card("Accuracy in training", best ? `The model kept is that of epoch ${best}.` : "",
-      lineChart([accuracy], { xName: "epoch", yFormat: shortPercent })),
-  ];
+    curves.length && card(say("Loss in training", "训练损失"),
+      say("Training adds noise, so its loss may stand above valid's.", "训练时加入了噪声，其损失可能高于验证损失。"), lineChart(drawn(losses), { xName })),
+    accuracy.points.length && card(say("Accuracy in training", "验证准确率"),
+      best ? say(`The model kept is that of epoch ${best}.`, `保留的是第 ${best} 轮的模型。`) : "", lineChart([accuracy], { xName, yFormat: shortPercent })),
+  ].filter(Boolean);
 }
 
-const report = JSON.parse(byId("data").textContent);
-const parts = [headline, byLabel, confusion, byLength, calibration, learningCurves];
-byId("report").append(...(report.rows ? parts.flatMap((part) => part(report)) : ["Too few rows to score the model."]));
+function reportCards(report) {
+  if (!report.rows) return [say("Too few rows to score the model.", "行数太少，无法评估模型。")];
+  return [headline, byLabel, confusion, byLength, calibration, learningCurves].flatMap((part) => part(report));
+}

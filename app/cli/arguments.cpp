@@ -61,8 +61,10 @@ std::string quoted_for_shell(std::string_view word) {
 // CLI11 would take a review such as "[smile]" for a list, so each gets a first letter that is later removed.
 void shield_texts(std::vector<std::string>& arguments) {
   for (size_t i = 0; i < arguments.size(); ++i) {
-    if (i > 0 && arguments[i - 1] == "--text") arguments[i].insert(0, ":");
-    if (arguments[i].starts_with("--text=")) arguments[i].insert(arguments[i].find('=') + 1, ":");
+    for (const std::string flag : {"--text", "--target"}) {
+      if (i > 0 && arguments[i - 1] == flag) arguments[i].insert(0, ":");
+      if (arguments[i].starts_with(flag + "=")) arguments[i].insert(flag.size() + 1, ":");
+    }
   }
 }
 
@@ -123,10 +125,18 @@ class Parser {
     if (verb == kEvaluate || verb == kAudit) add("FILE", command_.file, "Labelled reviews.")->required();
     if (verb == kPredict) {
       auto* file = add("FILE", command_.file, "Reviews. Default: standard input, also written as -.");
-      const auto add_text = [this](const std::string& text) { command_.texts.push_back(text.substr(1)); };
+      const auto add_text = [this](const std::string& text) { command_.questions.push_back({text.substr(1)}); };
+      const auto add_target = [this](const std::string& target) {
+        if (command_.questions.empty()) throw InputError("--target must follow the --text that it stands in");
+        command_.questions.back().targets.push_back(target.substr(1));
+      };
       parser.add_option_function<std::string>("--text", add_text, "A review, in place of FILE. May be repeated.")
           ->trigger_on_parse()
           ->excludes(file);
+      parser
+          .add_option_function<std::string>("--target", add_target,
+                                            "A part of the last --text to ask about. May be repeated.")
+          ->trigger_on_parse();
     }
   }
 

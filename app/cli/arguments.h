@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "execute/predict.h"
 #include "getConfig/config.h"
 
 namespace sentio {
@@ -16,7 +17,7 @@ struct Command {
   Config config;
   Path model;
   Path file;
-  std::vector<std::string> texts;
+  std::vector<Question> questions;
 };
 
 // Empty if the arguments asked for help or the version, which is then printed. Throws InputError.

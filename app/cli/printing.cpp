@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "data_util/targets.h"
+#include "execute/json_text.h"
 #include "getConfig/strings.h"
 
 namespace sentio {
@@ -15,10 +17,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int64_t kFindingsShown = 10;
 constexpr size_t kGroupsShown = 100;
-
-std::string dump(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+constexpr size_t kTargetsShown = 20;
 
 // Built by hand, since a JSON tree for each of a million rows would cost more than predicting them.
 void append_json(const Answer& answer, const std::vector<std::string>& quoted, const Config& config, std::string& out) {
@@ -27,13 +26,16 @@ void append_json(const Answer& answer, const std::vector<std::string>& quoted, c
     (((out += i > 0 ? ", " : "") += quoted[i]) += ": ") += format_score(answer.scores[i]);
   }
   out += '}';
+  if (const auto& [text, target, keep] = answer.query; !target.empty()) {
+    out += fmt::format(R"(, "target": {}, "offset": {})", to_text(Json(target.of(text))), offset_of(target, text));
+  }
   if (config.target_accuracy) out += fmt::format(", \"needs_review\": {}", answer.needs_review);
   if (config.explain) {
     Json words = Json::array();
     for (const auto& one : answer.explanation) {
       words.push_back({{"word", one.word}, {"offset", one.offset}, {"weight", std::round(one.weight * 1e4) / 1e4}});
     }
-    out += ", \"explanation\": " + dump(words);
+    out += ", \"explanation\": " + to_text(words);
   }
   out += '}';
 }
@@ -42,6 +44,7 @@ void append_fields(const Answer& answer, const std::vector<std::string>& names, 
                    std::string& out) {
   if (answer.empty()) return;
   ((out += names[answer.label()]) += '\t') += format_score(answer.confidence());
+  if (!answer.query.target.empty()) (out += '\t') += printable(answer.query.target.of(answer.query.text));
   if (config.target_accuracy) out += answer.needs_review ? "\tcheck" : "\tok";
   if (config.explain) (out += '\t') += printable(in_words(answer.explanation));
 }
@@ -57,7 +60,7 @@ std::string shares(const LabelCounts& counts, const Labels& labels) {
     line += fmt::format("{} {} {:.1f}%", label == 0 ? ":" : ",", printable(labels.names()[label]),
                         100 * counts[label] / answered);
   }
-  return line + (counts.back() > 0 ? fmt::format("; {} with no text\n", counts.back()) : "\n");
+  return line + (counts.back() > 0 ? fmt::format("; {} with nothing to answer\n", counts.back()) : "\n");
 }
 
 // The start of a review, on one line.
@@ -70,7 +73,7 @@ std::string excerpt(std::string_view text) {
 
 std::string answer_lines(const std::vector<Answer>& answers, const Labels& labels, const Config& config) {
   std::vector<std::string> names;
-  for (const auto& name : labels.names()) names.push_back(config.json ? dump(name) : printable(name));
+  for (const auto& name : labels.names()) names.push_back(config.json ? to_text(Json(name)) : printable(name));
   std::string lines;
   for (const auto& answer : answers) {
     (config.json ? append_json : append_fields)(answer, names, config, lines);
@@ -87,6 +90,13 @@ std::string prediction_summary(const PredictionSummary& summary, const Labels& l
     text += fmt::format("  {}: {}", name.empty() ? "(blank)" : excerpt(name), shares(counts, labels));
   }
   if (groups.size() > kGroupsShown) text += fmt::format("  and {} smaller groups\n", groups.size() - kGroupsShown);
+  auto targets = summary.targets.entries();
+  if (!targets.empty()) text += "By target:\n";
+  for (auto& [target, counts, total] : std::span(targets).first(std::min(targets.size(), kTargetsShown))) {
+    counts.push_back(0);
+    text += fmt::format("  {}: {}", excerpt(target), shares(counts, labels));
+  }
+  if (targets.size() > kTargetsShown) text += fmt::format("  and {} rarer targets\n", targets.size() - kTargetsShown);
   if (const int64_t answered = total(summary.counts) - summary.counts.back(); config.target_accuracy && answered > 0) {
     text += fmt::format("{} of them ({:.1f}%) are marked for a person to check, for a target accuracy of {}\n",
                         summary.to_review, 100.0 * summary.to_review / answered, *config.target_accuracy);
@@ -106,8 +116,9 @@ std::string audit_lines(const Audit& audit, const Config& config) {
                 {"predicted_label", names[outcome.predicted]},
                 {"confidence", outcome.confidence},
                 {"text", quote.text}};
+      if (!quote.target.empty()) line["target"] = quote.target;
       if (same_as) line["same_as"] = {{"file", first.file}, {"line", first.line}};
-      text += dump(line) + '\n';
+      text += to_text(line) + '\n';
     }
     return text;
   }
@@ -121,7 +132,7 @@ std::string audit_lines(const Audit& audit, const Config& config) {
                                                         finding.outcome.confidence);
       text += printable(fmt::format("  {}, line {}: {}, {}: {}", finding.quote.file, finding.quote.line,
                                     names[finding.outcome.label], detail, excerpt(finding.quote.text))) +
-              '\n';
+              (finding.quote.target.empty() ? "" : fmt::format(" [{}]", excerpt(finding.quote.target))) + '\n';
     }
   }
   return text + (config.out.empty() ? "--out FILE or --json lists them all\n" : "");

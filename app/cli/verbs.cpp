@@ -10,6 +10,7 @@
 #include "app/web/routes.h"
 #include "app/web/server.h"
 #include "execute/evaluate.h"
+#include "execute/json_text.h"
 #include "execute/machine.h"
 #include "execute/train.h"
 #include "getConfig/input_error.h"
@@ -28,7 +29,7 @@ void print(std::string_view text, std::FILE* stream = stdout) {
 
 void print_report(Report report, const Config& config) {
   report.erase("curves");
-  print(config.json ? report.dump(-1, ' ', false, Report::error_handler_t::replace) + "\n" : report_summary(report));
+  print(config.json ? to_text(report) + "\n" : report_summary(report));
 }
 
 void run_prepare(const Config& config) {
@@ -51,7 +52,7 @@ void run_train(const Command& command) {
 
 void run_predict(const Command& command) {
   const Config& config = command.config;
-  for (const auto& text : command.texts) {
+  for (const auto& [text, targets] : command.questions) {
     if (!is_utf8(text)) throw InputError("--text is not UTF-8; set the terminal to UTF-8, or put the text in a file");
   }
   const Predictor predictor = open_predictor(command.model, config);
@@ -60,10 +61,11 @@ void run_predict(const Command& command) {
   const AnswerSink sink = [&](const std::vector<Answer>& answers) {
     if (prints_answers) print(answer_lines(answers, labels, config));
   };
-  const auto summary = command.texts.empty()
+  const auto summary = command.questions.empty()
                            ? predict_file(predictor, command.file.empty() ? "-" : command.file, config, sink)
-                           : predict_texts(predictor, command.texts, config, sink);
-  if (command.texts.size() != 1) print(prediction_summary(summary, labels, config), prints_answers ? stderr : stdout);
+                           : predict_texts(predictor, command.questions, config, sink);
+  if (command.questions.size() != 1)
+    print(prediction_summary(summary, labels, config), prints_answers ? stderr : stdout);
   if (!config.out.empty()) spdlog::info("Wrote {}", config.out.string());
 }
 
@@ -80,10 +82,12 @@ Path newest_model() {
 
 void run_serve(const Command& command) {
   const Path folder = command.model.empty() ? newest_model() : command.model;
-  const Routes routes(open_predictor(folder, command.config),
-                      (fs::exists(folder) ? fs::canonical(folder).filename() : folder).string());
-  serve(command.config, routes,
-        [&](const std::string& address) { print(fmt::format("Serving {} at {}\n", folder.string(), address)); });
+  Config config = command.config;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has started
+  if (const char* key = std::getenv("SENTIO_API_KEY"); key && config.api_key.empty()) config.api_key = key;
+  Server server(config);
+  Routes routes(folder, config);
+  server.run(routes, [&] { print(fmt::format("Serving {} at {}\n", folder.string(), server.address())); });
 }
 
 void run(const Command& command) {

@@ -2,9 +2,10 @@
 
 #include <charconv>
 
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
+#include <spdlog/spdlog.h>
 
+#include "execute/json_text.h"
+#include "getConfig/input_error.h"
 #include "getConfig/strings.h"
 
 namespace sentio {
@@ -36,17 +37,66 @@ std::string multipart_field(std::string_view body, std::string_view name) {
 
 }  // namespace
 
-Response error_response(int status, std::string_view type, std::string_view message) {
-  const nlohmann::json error{{"error", message}, {"error_type", type}};
-  return {.status = status, .body = error.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)};
+Response json_response(const nlohmann::json& body) {
+  return {.body = to_text(body)};
 }
 
-std::string form_field(const Request& request, std::string_view name) {
-  if (request.content_type.starts_with("multipart/form-data")) return multipart_field(request.body, name);
-  for (const auto field : split(request.body, '&')) {
+Response error_response(int status, std::string_view type, std::string_view message) {
+  return {
+      .status = status, .body = to_text(nlohmann::json{{"error", message}, {"error_type", type}}), .error_type = type};
+}
+
+void refuse(int status, std::string_view message) {
+  throw Refusal(error_response(status, "Validation", message));
+}
+
+void refuse_as_empty(std::string_view what) {
+  throw Refusal(error_response(400, "Empty", fmt::format("{} is empty", what)));
+}
+
+Response overloaded() {
+  return error_response(429, "Overloaded", "the server is overloaded; try again in a moment");
+}
+
+Response response_to_exception() {
+  try {
+    throw;
+  } catch (const Refusal& refusal) {
+    return refusal.response;
+  } catch (const InputError& error) {
+    return error_response(422, "Validation", error.what());
+  } catch (const nlohmann::json::exception& error) {
+    return error_response(422, "Validation", fmt::format("the body has the wrong shape: {}", error.what()));
+  } catch (const std::exception& error) {
+    spdlog::error("A request failed: {}", error.what());
+    return error_response(424, "Backend", "the model could not answer; the server's log says why");
+  }
+}
+
+Response guarded(const std::function<Response()>& make) {
+  try {
+    return make();
+  } catch (...) {
+    return response_to_exception();
+  }
+}
+
+nlohmann::json parse_json(std::string_view text) {
+  auto parsed = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (parsed.is_discarded()) refuse(400, "the body is not valid JSON in UTF-8");
+  return parsed;
+}
+
+std::string query_field(std::string_view query, std::string_view name) {
+  for (const auto field : split(query, '&')) {
     if (field.starts_with(fmt::format("{}=", name))) return url_decode(field.substr(name.size() + 1));
   }
   return {};
+}
+
+std::string form_field(const Request& request, std::string_view name) {
+  const bool is_multipart = request.content_type.starts_with("multipart/form-data");
+  return is_multipart ? multipart_field(request.body, name) : query_field(request.body, name);
 }
 
 }  // namespace sentio

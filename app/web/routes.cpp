@@ -1,167 +1,141 @@
 #include "app/web/routes.h"
 
-#include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
-#include "data_util/table/reviews.h"
+#include "app/web/workbench.h"
 #include "execute/embedded.h"
-#include "getConfig/strings.h"
 
 namespace sentio {
 namespace {
 
-using nlohmann::json;
+constexpr size_t kMebibyte = 1 << 20;
 
-constexpr size_t kLargestBatch = 32;
+// A request that takes longer than about a second would hold up the batches behind it.
+constexpr double kMostOperationsInBatch = 3e11;
+constexpr int64_t kMostTokensInBatch = 16 * Batcher::kTokensInBatch;
 
-// Thrown to answer a request with an error.
-struct Refusal : std::exception {
-  explicit Refusal(Response reply) : response(std::move(reply)) {}
-  Response response;
-};
+constexpr std::string_view kAnyFile = "/FILE";
 
-[[noreturn]] void refuse(int status, std::string_view message) {
-  throw Refusal(error_response(status, "Validation", message));
+std::string_view file_name(std::string_view path) {
+  return path == "/" ? "index.html" : path.substr(std::min<size_t>(1, path.size()));
 }
 
-[[noreturn]] void refuse_empty(std::string_view what) {
-  throw Refusal(error_response(400, "Empty", fmt::format("{} is empty", what)));
-}
-
-Response reply(const json& body) {
-  return {.body = body.dump(-1, ' ', false, json::error_handler_t::replace)};
-}
-
-// "a" or ["a"]
-std::string_view one_text(const json& input) {
-  if (input.is_array() && input.size() == 2 && input[0].is_string() && input[1].is_string()) {
-    refuse(422, R"(["a", "b"] is one pair of texts, which this model does not take; a batch is [["a"], ["b"]])");
-  }
-  const json& text = input.is_array() && input.size() == 1 ? input[0] : input;
-  if (!text.is_string()) refuse(422, R"(`inputs` must be "a text", ["a text"], or a batch: [["one"], ["two"]])");
-  return text.get_ref<const std::string&>();
-}
-
-struct PredictRequest {
-  explicit PredictRequest(const json& body) {
-    if (body.is_discarded()) refuse(400, "the body is not valid JSON in UTF-8");
-    if (!body.contains("inputs")) refuse(422, R"(the body must be an object with `inputs`: {"inputs": "a text"})");
-    const json& inputs = body["inputs"];
-    if (inputs.is_array() && inputs.empty()) refuse_empty("`inputs`");
-    is_batch = inputs.is_array() && inputs[0].is_array();
-    if (is_batch && inputs.size() > kLargestBatch) {
-      refuse(422, fmt::format("a batch holds at most {} texts, and this has {}", kLargestBatch, inputs.size()));
-    }
-    for (size_t i = 0; i < (is_batch ? inputs.size() : 1); ++i)
-      texts.push_back(one_text(is_batch ? inputs[i] : inputs));
-
-    const auto option = [&]<typename Value>(const char* name, Value fallback) {
-      if (!body.contains(name) || body[name].is_null()) return fallback;
-      if (body[name].type() != json(fallback).type()) refuse(422, fmt::format("`{}` has the wrong type", name));
-      return body[name].get<Value>();
-    };
-    raw_scores = option("raw_scores", false);
-    truncate = option("truncate", false);
-    const auto direction = lower_case(option("truncation_direction", std::string("right")));
-    if (direction != "right" && direction != "left") refuse(422, "`truncation_direction` must be right or left");
-    keep_end = direction == "left";
-  }
-
-  std::vector<std::string_view> texts;
-  bool is_batch = false;
-  bool raw_scores = false;
-  bool truncate = false;
-  bool keep_end = false;
-};
-
-// Best first.
-json ranked(const std::vector<float>& scores, const Labels& labels) {
-  std::multimap<float, std::string_view, std::greater<>> by_score;
-  for (size_t i = 0; i < scores.size(); ++i) by_score.emplace(scores[i], labels.names()[i]);
-  json list = json::array();
-  for (const auto& [score, label] : by_score) list.push_back({{"score", score}, {"label", label}});
-  return list;
-}
-
-Response page_file(std::string_view path) {
+Response page_file(const Request& request) {
   static const std::map<Path, std::string_view> types{{".html", "text/html; charset=utf-8"},
                                                       {".css", "text/css; charset=utf-8"},
                                                       {".js", "text/javascript; charset=utf-8"},
+                                                      {".json", "application/json"},
                                                       {".svg", "image/svg+xml"}};
-  const auto name = path == "/" ? "index.html" : path.substr(std::min<size_t>(1, path.size()));
-  const auto content = web_template(name);
-  if (content.empty()) refuse(404, "no such path; the page is at /, and the API at /predict");
-  return {.content_type = types.at(Path(name).extension()), .body = std::string(content)};
+  const auto name = file_name(request.path);
+  return {.content_type = types.at(Path(name).extension()), .body = std::string(web_template(name))};
+}
+
+bool is_long(const PredictJob& job) {
+  double operations = 0;
+  for (const auto& query : job.queries) operations += job.predictor->rough_operations(query);
+  return operations > kMostOperationsInBatch || job.tokens() > kMostTokensInBatch;
 }
 
 }  // namespace
 
-Response Routes::operator()(const Request& request) const {
+Routes::Routes(const Path& model, const Config& config)
+    : config_(config), guard_(config), served_(model, config), batcher_(config, metrics_), background_(config) {}
+
+std::vector<Routes::Route> Routes::make_routes() {
+  const auto at_once = [](const std::function<Response(const Request&)>& make) -> Action {
+    return [make](const Request& request, const Reply& reply) { reply(guarded([&] { return make(request); })); };
+  };
+  const auto batched = [this](auto* parse) -> Action {
+    return [this, parse](const Request& request, const Reply& reply) { predict(parse, request, reply); };
+  };
+  const auto slowly = [this](Response (*make)(const WorkbenchRequest&)) -> Action {
+    return [this, make](const Request& request, const Reply& reply) {
+      background_.push({request.is_abandoned, reply},
+                       [this, make, request] { return make({request, served_, config_}); });
+    };
+  };
+  const auto health = [this](const Request& /*request*/) {
+    served_.require();
+    return Response{.content_type = "text/plain"};
+  };
+  const auto info = [this](const Request& /*request*/) {
+    return describe_model(*served_.require(), served_.id(), config_);
+  };
+  const auto metrics = [this](const Request& /*request*/) {
+    return Response{.content_type = "text/plain; version=0.0.4", .body = metrics_.text(batcher_.size())};
+  };
+  return {
+      {"POST", "/predict", batched(parse_predict)},
+      {"POST", "/", batched(parse_inference)},
+      {"POST", "/message", batched(parse_message)},
+      {"GET", "/info", at_once(info)},
+      {"GET", "/metrics", at_once(metrics)},
+      {.method = "GET", .path = "/health", .action = at_once(health), .needs_key = false},
+      {.method = "GET", .path = kAnyFile, .action = at_once(page_file), .needs_key = false},
+      {"GET", "/workbench/status", slowly(show_status)},
+      {"GET", "/workbench/report", slowly(show_report)},
+      {"POST", "/workbench/analyse", slowly(analyse_review)},
+      {"POST", "/workbench/attention", slowly(show_attention)},
+      {"POST", "/workbench/screenshot", slowly(read_screenshot), 64 * kMebibyte},
+      {"POST", "/workbench/table", slowly(read_table), 64 * kMebibyte},
+      {"POST", "/workbench/score", slowly(score_rows), 8 * kMebibyte},
+      {"POST", "/workbench/download", slowly(write_table), 256 * kMebibyte},
+  };
+}
+
+const Routes::Route& Routes::route_of(const Request& request) const {
+  bool takes_get = false;
+  bool takes_post = false;
+  for (const auto& route : routes_) {
+    if (route.path == kAnyFile ? web_template(file_name(request.path)).empty() : route.path != request.path) continue;
+    if (route.method == request.method) return route;
+    (route.method == "GET" ? takes_get : takes_post) = true;
+  }
+  if (!takes_get && !takes_post) refuse(404, "no such path; the page is at /, and the API at /predict");
+  const std::string_view with_post = takes_get ? "GET, HEAD, POST" : "POST";
+  const std::string_view allowed = takes_post ? with_post : "GET, HEAD";
+  Response wrong = error_response(405, "Validation", fmt::format("this path takes {}", allowed));
+  wrong.allow = allowed;
+  throw Refusal(wrong);
+}
+
+size_t Routes::admit(const Request& request) {
+  guard_.check_host_and_origin(request);
+  const Route& route = route_of(request);
+  if (route.needs_key) guard_.check_key(request);
+  return route.largest_body;
+}
+
+void Routes::answer(const Request& request, const Reply& reply) {
+  route_of(request).action(request, reply);
+}
+
+void Routes::predict(decltype(parse_predict) parse, const Request& request, const Reply& reply) {
+  ApiJob asked;
+  std::optional<Response> refusal;
   try {
-    const bool takes_post = request.path == "/predict" || request.path == "/message";
-    if (takes_post && request.method == "POST") return request.path == "/predict" ? predict(request) : message(request);
-    Response found;
-    if (request.path == "/info") {
-      found = info();
-    } else if (!takes_post && request.path != "/health") {
-      found = page_file(request.path);
-    }
-    if (!takes_post && request.method == "GET") return found;
-    Response wrong = error_response(405, "Validation", fmt::format("this path takes {}", takes_post ? "POST" : "GET"));
-    wrong.allow = takes_post ? "POST" : "GET, HEAD";
-    return wrong;
-  } catch (const Refusal& refusal) {
-    return refusal.response;
+    asked = parse(request, served_.require());
+  } catch (...) {
+    refusal = response_to_exception();
   }
-}
-
-Response Routes::predict(const Request& request) const {
-  const json body = json::parse(request.body, nullptr, /*allow_exceptions=*/false);
-  const PredictRequest asked(body);
-  const Model& model = predictor_.model();
-  std::vector<std::vector<int32_t>> encoded;
-  for (const auto text : asked.texts) {
-    auto& tokens = encoded.emplace_back(model.tokenizer->encode(text));
-    if (tokens.empty()) refuse_empty(asked.is_batch ? fmt::format("text {} of `inputs`", encoded.size()) : "`inputs`");
-    if (const auto extra = std::ssize(tokens) - static_cast<int64_t>(model.windowing().length);
-        asked.truncate && extra > 0) {
-      const auto first = asked.keep_end ? tokens.begin() : tokens.end() - extra;
-      tokens.erase(first, first + extra);
-    }
+  metrics_.count_request(asked.is_batch);
+  PredictJob& job = asked.job;
+  job.is_abandoned = request.is_abandoned;
+  job.reply = [this, reply, is_batch = asked.is_batch, start = job.since](Response response) {
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    response.status == 200 ? metrics_.count_success(is_batch, taken.count())
+                           : metrics_.count_failure(response.error_type);
+    reply(std::move(response));
+  };
+  if (refusal) {
+    job.reply(*refusal);
+  } else if (is_long(job)) {
+    background_.push(job, [job] { return job.respond(job.predictor->predict(job.queries)); });
+  } else {
+    batcher_.push(std::move(job));
   }
-  const auto logits = predictor_.logits(std::vector<Tokens>(encoded.begin(), encoded.end()));
-  json answers = json::array();
-  for (size_t i = 0; i < logits.size(); ++i) {
-    const auto scores = asked.raw_scores ? logits[i] : predictor_.from_logits(logits[i], encoded[i]).scores;
-    answers.push_back(ranked(scores, model.labels));
-  }
-  return reply(asked.is_batch ? answers : answers[0]);
-}
-
-Response Routes::message(const Request& request) const {
-  const std::string text = form_field(request, "msg");
-  if (!is_utf8(text)) refuse(400, "the form field `msg` is not UTF-8");
-  const auto prediction = predictor_.predict(std::array<std::string_view, 1>{text}).front();
-  if (prediction.empty()) refuse_empty("the form field `msg`");
-  // The tutorial's clients know these two by their short names.
-  const auto& label = predictor_.model().labels.names()[prediction.label()];
-  const auto key = label_key(label);
-  return reply({{"text", key == "positive" || key == "negative" ? key.substr(0, 3) : label}});
-}
-
-Response Routes::info() const {
-  const Model& model = predictor_.model();
-  return reply({{"model_id", model_name_},
-                {"model_dtype", "float32"},
-                {"model_type", {{"classifier", model.labels.as_maps()}}},
-                {"max_input_length", model.config.sentence_size},
-                {"max_client_batch_size", kLargestBatch},
-                {"auto_truncate", model.windowing().truncate},
-                {"version", SENTIO_VERSION},
-                {"is_sample", model.is_sample}});
 }
 
 }  // namespace sentio

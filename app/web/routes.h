@@ -1,27 +1,40 @@
 #pragma once
 
-#include <string>
-
-#include "app/web/http.h"
-#include "execute/prediction/predictor.h"
+#include "app/web/api.h"
+#include "app/web/background.h"
+#include "app/web/guard.h"
 
 namespace sentio {
 
-// The page and the API of one model, as docs/api.md describes them.
-class Routes {
+// The page and the API of one model's folder, as docs/api.md describes them.
+class Routes : public Service {
  public:
-  Routes(Predictor predictor, std::string model_name)
-      : predictor_(std::move(predictor)), model_name_(std::move(model_name)) {}
+  Routes(const Path& model, const Config& config);
 
-  Response operator()(const Request& request) const;
+  size_t admit(const Request& request) override;
+  void answer(const Request& request, const Reply& reply) override;
 
  private:
-  Response predict(const Request& request) const;
-  Response message(const Request& request) const;
-  Response info() const;
+  using Action = std::function<void(const Request&, const Reply&)>;
+  struct Route {
+    std::string_view method;
+    std::string_view path;
+    Action action;
+    size_t largest_body = size_t{2} << 20;
+    bool needs_key = true;
+  };
 
-  Predictor predictor_;
-  std::string model_name_;
+  std::vector<Route> make_routes();
+  const Route& route_of(const Request& request) const;
+  void predict(decltype(parse_predict) parse, const Request& request, const Reply& reply);
+
+  Config config_;
+  Guard guard_;
+  Metrics metrics_;
+  ServedModel served_;
+  Batcher batcher_;
+  Background background_;
+  std::vector<Route> routes_ = make_routes();
 };
 
 }  // namespace sentio

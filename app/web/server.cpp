@@ -1,19 +1,19 @@
-// One thread waits on every connection, so an idle or slow client costs no more than its socket.
 #include "app/web/server.h"
 
 #include <array>
+#include <list>
 
 #include <boost/asio/as_tuple.hpp>
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
 #include <boost/asio/signal_set.hpp>
-#include <boost/asio/thread_pool.hpp>
 #include <boost/beast/core.hpp>
 #include <boost/beast/http.hpp>
+#include <poll.h>
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
 
 #include "getConfig/input_error.h"
-#include "getConfig/strings.h"
 
 namespace sentio {
 namespace {
@@ -21,47 +21,102 @@ namespace {
 namespace asio = boost::asio;
 namespace beast = boost::beast;
 namespace http = beast::http;
+using namespace std::chrono_literals;
+using asio::awaitable;
 using asio::ip::tcp;
-using Message = http::request<http::string_body>;
+using Clock = std::chrono::steady_clock;
+using Parser = http::request_parser<http::string_body>;
 
-constexpr size_t kLargestBody = size_t{2} << 20;
-constexpr auto kPatience = std::chrono::seconds(30);  // for each request to arrive, and each reply to leave
 constexpr auto kWithError = asio::as_tuple(asio::use_awaitable);
 
-// Any web page can point a name of its own at 127.0.0.1, and then read our answers as if they were its own.
-bool names_this_machine(std::string_view host) {
-  const auto name =
-      lower_case(host.starts_with('[') ? host.substr(1, host.find(']') - 1) : host.substr(0, host.find(':')));
-  beast::error_code not_an_address;
-  asio::ip::make_address(name, not_an_address);
-  return !not_an_address || name.empty() || name == "localhost" || name.ends_with(".localhost");
+// For a request to arrive, or a reply to leave; and a second more for each kSlowestBytes of it.
+constexpr auto kPatience = 30s;
+constexpr size_t kSlowestBytes = 256 << 10;
+
+// While large bodies fill this much memory, further ones get 429. Small ones always pass.
+constexpr size_t kMostBytesHeld = size_t{512} << 20;
+constexpr size_t kSmallBody = 64 << 10;
+
+constexpr rlim_t kMostConnections = 10'000;
+
+size_t allow_connections() {
+  constexpr rlim_t kOtherFiles = 64;
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = std::min(files.rlim_max, kMostConnections + kOtherFiles);
+  ::setrlimit(RLIMIT_NOFILE, &files);
+  return std::max(files.rlim_cur, 2 * kOtherFiles) - kOtherFiles;
+}
+
+Request request_of(const Parser& parser, int socket) {
+  const auto& message = parser.get();
+  const std::string_view target = message.target();
+  const size_t path_end = std::min(target.find('?'), target.size());
+  return {.method = message.method() == http::verb::head ? "GET" : message.method_string(),
+          .path = target.substr(0, path_end),
+          .content_type = message[http::field::content_type],
+          .body = message.body(),
+          .query = target.substr(std::min(path_end + 1, target.size())),
+          .host = message[http::field::host],
+          .origin = message[http::field::origin],
+          .authorization = message[http::field::authorization],
+          .is_abandoned = [socket] {
+            pollfd state{.fd = socket, .events = POLLRDHUP, .revents = 0};
+            return ::poll(&state, 1, 0) > 0;
+          }};
 }
 
 http::response<http::string_body> to_message(Response response, bool keep_alive, bool head_only) {
   http::response<http::string_body> message(http::int_to_status(response.status), 11, std::move(response.body));
   message.set(http::field::content_type, response.content_type);
-  message.set("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'");
+  message.set("Content-Security-Policy",
+              "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
   message.set("X-Content-Type-Options", "nosniff");
+  message.set(http::field::cache_control, "no-store");
   if (!response.allow.empty()) message.set(http::field::allow, response.allow);
+  if (response.status == 401) message.set(http::field::www_authenticate, "Bearer");
+  if (response.status == 429) message.set(http::field::retry_after, "1");
   message.keep_alive(keep_alive);
   message.prepare_payload();
   if (head_only) message.body().clear();
   return message;
 }
 
-class Server {
+struct Connection {
+  enum class State : uint8_t { kIdle, kWaitingForClient, kBeingAnswered };
+
+  tcp::socket socket;
+  beast::flat_buffer buffer = {};
+  State state = State::kIdle;
+  Clock::time_point deadline = {};
+  size_t bytes_held = 0;
+
+  void expect(State next, Clock::duration patience, size_t bytes = 0) {
+    state = next;
+    deadline = Clock::now() + patience + 1s * (bytes / kSlowestBytes);
+  }
+
+  void close() {
+    beast::error_code ignored;
+    ignored = socket.close(ignored);
+  }
+};
+
+}  // namespace
+
+class Server::Listener {
  public:
-  Server(const ServerConfig& config, const Handler& handler) : handler_(handler) {
+  explicit Listener(const ServerConfig& config) {
     try {
-      const auto found = tcp::resolver(network_).resolve(config.host, std::to_string(config.port));
-      acceptor_ = tcp::acceptor(network_, found.begin()->endpoint());
+      const tcp::endpoint endpoint = *tcp::resolver(network_).resolve(config.host, std::to_string(config.port)).begin();
+      if (!endpoint.address().is_loopback() && config.api_key.empty()) {
+        throw InputError("others can reach {}, so it needs an API key; set SENTIO_API_KEY, or api_key", config.host);
+      }
+      acceptor_ = tcp::acceptor(network_, endpoint);
     } catch (const boost::system::system_error& error) {
       throw InputError("cannot listen on {}, port {}: {}; choose another with --host or --port", config.host,
                        config.port, error.code().message());
     }
-    is_private_ = acceptor_.local_endpoint().address().is_loopback();
-    if (!is_private_) spdlog::warn("Anyone who can reach {} can use this model", config.host);
-    signals_.async_wait([this](auto...) { network_.stop(); });
   }
 
   std::string address() const {
@@ -70,94 +125,162 @@ class Server {
     return fmt::format("http://{}:{}/", endpoint.address().is_v6() ? "[" + host + "]" : host, endpoint.port());
   }
 
-  void run() {
+  void run(Service& service, const std::function<void()>& on_ready) {
+    service_ = &service;
+    asio::signal_set signals(network_, SIGINT, SIGTERM);
+    signals.async_wait([&](auto...) {
+      signals.clear();  // so that a second one ends the process at once
+      is_stopping_ = true;
+    });
     asio::co_spawn(network_, accept(), asio::detached);
+    asio::co_spawn(network_, close_late_connections(), asio::detached);
+    on_ready();
     network_.run();
   }
 
  private:
-  asio::awaitable<void> accept() {
-    for (;;) {
+  using Place = std::list<Connection>::iterator;
+
+  awaitable<void> pause(Clock::duration time) { co_await asio::steady_timer(network_, time).async_wait(kWithError); }
+
+  awaitable<void> accept() {
+    const size_t most = allow_connections();
+    while (acceptor_.is_open()) {
       auto [error, socket] = co_await acceptor_.async_accept(kWithError);
-      if (error) {  // out of descriptors, until some connections end
-        co_await asio::steady_timer(network_, std::chrono::milliseconds(50)).async_wait(kWithError);
+      if (error || connections_.size() >= most) close_stalest();
+      if (error) {
+        co_await pause(10ms);
         continue;
       }
-      asio::co_spawn(network_, converse(beast::tcp_stream(std::move(socket))), asio::detached);
+      const auto place = connections_.insert(connections_.end(), {std::move(socket)});
+      place->expect(Connection::State::kIdle, kPatience);
+      asio::co_spawn(network_, converse(place), [this, place](const std::exception_ptr& /*client went away*/) {
+        bytes_held_ -= place->bytes_held;
+        connections_.erase(place);
+      });
     }
   }
 
-  // Ends, by an exception that nobody needs to see, when the client goes away or falls silent.
-  asio::awaitable<void> converse(beast::tcp_stream stream) {
-    stream.socket().set_option(tcp::no_delay(true));
-    beast::flat_buffer buffer;
-    for (bool keep_alive = true; keep_alive;) {
-      http::request_parser<http::string_body> parser;
-      parser.body_limit(kLargestBody);
-      const auto error = co_await read(stream, buffer, parser);
-      if (error == http::error::end_of_stream || error == beast::error::timeout) co_return;
-      const Message& request = parser.get();
-      Response response;
-      if (error == http::error::body_limit) {
-        response = error_response(413, "Validation", fmt::format("the body is over {} bytes", kLargestBody));
-      } else if (error) {
-        response = error_response(400, "Validation", "this is not valid HTTP: " + error.message());
-      } else {
-        response = co_await asio::co_spawn(worker_, answer(request), asio::use_awaitable);
+  // The list is in the order of the connections' last requests.
+  void close_stalest() {
+    const auto stalest = std::ranges::find_if(connections_, [](const Connection& connection) {
+      return connection.socket.is_open() && connection.state != Connection::State::kBeingAnswered;
+    });
+    if (stalest != connections_.end()) stalest->close();
+  }
+
+  // One timer serves them all. After a signal, requests that were on their way get a turn to arrive.
+  awaitable<void> close_late_connections() {
+    for (int turns_stopping = 0; turns_stopping < 2 || !connections_.empty();) {
+      co_await pause(100ms);
+      if (is_stopping_ && ++turns_stopping == 1) acceptor_.close();
+      const auto now = Clock::now();
+      for (auto& connection : connections_) {
+        const bool is_dismissed = turns_stopping > 1 && connection.state == Connection::State::kIdle;
+        if (connection.state != Connection::State::kBeingAnswered && (is_dismissed || now > connection.deadline)) {
+          connection.close();
+        }
       }
-      keep_alive = !error && request.keep_alive();
-      auto message = to_message(std::move(response), keep_alive, request.method() == http::verb::head);
-      stream.expires_after(kPatience);
-      co_await http::async_write(stream, message, asio::use_awaitable);
+    }
+  }
+
+  // Ends by an exception when the client goes away, or is sent away.
+  awaitable<void> converse(Place place) {
+    Connection& connection = *place;
+    connection.socket.set_option(tcp::no_delay(true));
+    for (bool keep_alive = true; keep_alive;) {
+      connection.expect(Connection::State::kIdle, kPatience);
+      if (connection.buffer.size() == 0) {
+        connection.buffer.commit(
+            co_await connection.socket.async_read_some(connection.buffer.prepare(2048), asio::use_awaitable));
+      }
+      connections_.splice(connections_.end(), connections_, place);
+      Parser parser;
+      Response response;
+      try {
+        co_await read(connection, parser);
+        connection.state = Connection::State::kBeingAnswered;
+        response = co_await answer(request_of(parser, connection.socket.native_handle()));
+      } catch (const Refusal& refusal) {
+        response = refusal.response;
+      }
+      keep_alive = parser.is_done() && parser.keep_alive() && !is_stopping_;
+      connection.expect(Connection::State::kWaitingForClient, kPatience, response.body.size());
+      hold(connection, response.body.size());
+      auto message = to_message(std::move(response), keep_alive, parser.release().method() == http::verb::head);
+      co_await http::async_write(connection.socket, message, asio::use_awaitable);
+      hold(connection, 0);
     }
     // Closing with bytes unread would reset the connection before the client has read the reply.
-    stream.socket().shutdown(tcp::socket::shutdown_send);
-    stream.expires_after(std::chrono::seconds(2));
-    for (std::array<char, 4096> unread{};;) co_await stream.async_read_some(asio::buffer(unread), asio::use_awaitable);
+    connection.socket.shutdown(tcp::socket::shutdown_send);
+    connection.expect(Connection::State::kIdle, 5s);
+    connection.buffer.clear();
+    for (;;) co_await connection.socket.async_read_some(connection.buffer.prepare(kSmallBody), asio::use_awaitable);
   }
 
-  static asio::awaitable<beast::error_code> read(beast::tcp_stream& stream, beast::flat_buffer& buffer,
-                                                 http::request_parser<http::string_body>& parser) {
-    stream.expires_after(kPatience);
-    const auto [error, size] = co_await http::async_read_header(stream, buffer, parser, kWithError);
-    if (error) co_return error;
+  void hold(Connection& connection, size_t bytes) {
+    bytes_held_ -= std::exchange(connection.bytes_held, bytes > kSmallBody ? bytes : 0);
+    bytes_held_ += connection.bytes_held;
+  }
+
+  // Throws Refusal. A refused request's body is not waited for.
+  awaitable<void> read(Connection& connection, Parser& parser) {
+    const auto check = [](beast::error_code error) {
+      if (error) refuse(400, "this is not valid HTTP: " + error.message());
+    };
+    connection.expect(Connection::State::kWaitingForClient, kPatience);
+    parser.body_limit(SIZE_MAX);
+    check(std::get<0>(co_await http::async_read_header(connection.socket, connection.buffer, parser, kWithError)));
+    const size_t limit = service_->admit(request_of(parser, -1));
+    const auto check_size = [limit](size_t bytes) {
+      if (bytes > limit) refuse(413, fmt::format("the body is over the limit of {} MiB", limit >> 20));
+    };
+    const size_t length = parser.content_length().value_or(0);
+    check_size(length);
+    connection.expect(Connection::State::kWaitingForClient, kPatience, length);
     if (beast::iequals(parser.get()[http::field::expect], "100-continue")) {
       const http::response<http::string_body> go_on(http::status::continue_, 11);
-      co_await http::async_write(stream, go_on, asio::use_awaitable);
+      co_await http::async_write(connection.socket, go_on, asio::use_awaitable);
     }
-    co_return std::get<0>(co_await http::async_read(stream, buffer, parser, kWithError));
-  }
-
-  asio::awaitable<Response> answer(const Message& request) const {
-    if (is_private_ && !names_this_machine(request[http::field::host])) {
-      co_return error_response(403, "Validation", "the Host header must be localhost or an IP address");
-    }
-    const std::string_view target = request.target();
-    const std::string_view method = request.method() == http::verb::head ? "GET" : request.method_string();
-    try {
-      co_return handler_(
-          {method, target.substr(0, target.find('?')), request[http::field::content_type], request.body()});
-    } catch (const std::exception& error) {
-      spdlog::error("A request failed: {}", error.what());
-      co_return error_response(424, "Backend", "the model could not answer; the server's log says why");
+    if (length > kSmallBody) connection.buffer.reserve(kSmallBody);  // which is how much each read takes
+    while (!parser.is_done()) {
+      check(std::get<0>(co_await http::async_read_some(connection.socket, connection.buffer, parser, kWithError)));
+      check_size(parser.get().body().size());
+      hold(connection, parser.get().body().size());
+      if (connection.bytes_held > 0 && bytes_held_ > kMostBytesHeld) throw Refusal(overloaded());
     }
   }
 
-  const Handler& handler_;
+  awaitable<Response> answer(Request request) {
+    const auto start = [this, &request](auto resume) {
+      service_->answer(request,
+                       [this, shared = std::make_shared<decltype(resume)>(std::move(resume))](Response response) {
+                         asio::post(network_, [resume = std::move(*shared), response = std::move(response)]() mutable {
+                           resume(std::move(response));
+                         });
+                       });
+    };
+    co_return co_await asio::async_initiate<const asio::use_awaitable_t<>&, void(Response)>(start, asio::use_awaitable);
+  }
+
+  std::list<Connection> connections_;  // empty again before the network stops
   asio::io_context network_;
   tcp::acceptor acceptor_{network_};
-  asio::signal_set signals_{network_, SIGINT, SIGTERM};
-  asio::thread_pool worker_{1};
-  bool is_private_ = true;
+  Service* service_ = nullptr;
+  size_t bytes_held_ = 0;
+  bool is_stopping_ = false;
 };
 
-}  // namespace
+Server::Server(const ServerConfig& config) : listener_(std::make_unique<Listener>(config)) {}
 
-void serve(const ServerConfig& config, const Handler& handler,
-           const std::function<void(const std::string&)>& on_ready) {
-  Server server(config, handler);
-  on_ready(server.address());
-  server.run();
+Server::~Server() = default;
+
+std::string Server::address() const {
+  return listener_->address();
+}
+
+void Server::run(Service& service, const std::function<void()>& on_ready) {
+  listener_->run(service, on_ready);
 }
 
 }  // namespace sentio

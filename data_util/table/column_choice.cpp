@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data_util/table/column_names.h"
+#include "data_util/targets.h"
 
 namespace sentio::tables {
 namespace {
@@ -65,6 +66,21 @@ std::vector<size_t> likely_label_columns(std::span<const std::string> names, con
     scores.push_back(rank > 0 ? rank + bonus : 0);
   }
   return leaders(scores, 0.99);
+}
+
+std::optional<size_t> likely_target_column(std::span<const std::string> names, std::span<const Row> rows,
+                                           size_t text_column) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (i == text_column || !may_name_targets(names[i])) continue;
+    ColumnProfile cells;
+    int64_t found = 0;
+    for (const auto& row : rows) {
+      cells.add(row.cells[i].text);
+      found += find_target(row.cells[text_column].text, row.cells[i].text).empty() ? 0 : 1;
+    }
+    if (found * 2 > cells.filled && !cells.is_numeric() && !cells.has_label_words()) return i;
+  }
+  return std::nullopt;
 }
 
 }  // namespace sentio::tables

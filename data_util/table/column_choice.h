@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,5 +14,9 @@ std::vector<size_t> likely_text_columns(std::span<const std::string> names, cons
 
 std::vector<size_t> likely_label_columns(std::span<const std::string> names, const TableProfile& contents,
                                          size_t text_column);
+
+// By its name, and because most of its values stand in their texts.
+std::optional<size_t> likely_target_column(std::span<const std::string> names, std::span<const Row> rows,
+                                           size_t text_column);
 
 }  // namespace sentio::tables

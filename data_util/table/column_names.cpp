@@ -57,6 +57,16 @@ bool is_prediction(std::string_view name) {
          stem == "explanation";
 }
 
+// In lower case, and with nothing between its words.
+std::string joined_words(std::string name) {
+  std::erase_if(name, [](char letter) { return letter == ' ' || letter == '_' || letter == '-' || letter == '.'; });
+  return name;
+}
+
+bool is_among(std::string_view name, std::string_view words) {
+  return std::ranges::count(split(words, ' '), joined_words(fold(name))) > 0;
+}
+
 }  // namespace
 
 // In both languages the last word says what a thing is: "review_id" is an id, and "评论内容" is content.
@@ -65,7 +75,7 @@ Meaning meaning_of(std::string_view name) {
   if (is_prediction(rest)) return {Role::kPrediction, true};
   if (rest.ends_with(')')) rest.resize(std::min(rest.rfind('('), rest.size()));  // "Rating (1-5)"
   if (rest.ends_with('.')) return {};                                            // a sentence, unlike "reviews.text"
-  std::erase_if(rest, [](char letter) { return letter == ' ' || letter == '_' || letter == '-' || letter == '.'; });
+  rest = joined_words(rest);
   rest.resize(rest.find_last_not_of("0123456789") + 1);
   Meaning meaning;
   while (!rest.empty()) {
@@ -76,6 +86,16 @@ Meaning meaning_of(std::string_view name) {
   }
   meaning.certain = meaning.role != Role::kUnknown;
   return meaning;
+}
+
+bool may_name_targets(std::string_view name) {
+  return is_among(name,
+                  "target aspect term aspectterm targetterm targetword opiniontarget entity span "
+                  "目标 目標 对象 對象 评价对象 評價對象 方面 方面词 实体 實體 属性词");
+}
+
+bool may_name_offsets(std::string_view name) {
+  return is_among(name, "offset targetoffset from start begin targetstart 位置 偏移 起始 起始位置 开始位置");
 }
 
 std::string name_by_position(size_t index) {

@@ -18,6 +18,10 @@ struct Meaning {
 
 Meaning meaning_of(std::string_view name);
 
+// "target" heads labels too, so these say only that the contents are worth a look.
+bool may_name_targets(std::string_view name);
+bool may_name_offsets(std::string_view name);
+
 // The name of a column that has none.
 std::string name_by_position(size_t index);
 

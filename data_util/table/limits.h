@@ -12,6 +12,9 @@ constexpr size_t kMaxColumns = 16'384;  // as in Excel
 constexpr size_t kMaxNesting = 64;
 constexpr size_t kMaxUnzippedBytes = 4096 * kMebibyte;
 constexpr size_t kMaxParquetBatchBytes = 256 * kMebibyte;
+constexpr size_t kMaxImageBytes = 64 * kMebibyte;
+constexpr int kMaxImagePixels = 25'000'000;
+constexpr int kMaxImageSide = 16'000;
 constexpr size_t kMaxSheetRows = 1'048'576;
 
 // Reviews shrink to a third or so. Only a file made of one repeated pattern shrinks this much.

@@ -1,4 +1,4 @@
-// Stands in for the Excel and Parquet code when SENTIO_RICH_FORMATS is off.
+// Stands in for the Excel, Parquet and XML code when SENTIO_RICH_FORMATS is off.
 
 #include "data_util/table/read/formats.h"
 #include "data_util/table/write/formats.h"
@@ -23,6 +23,10 @@ Table open_xls(const Source& source, const InputConfig& /*config*/) {
 
 Table open_parquet(const Source& source) {
   refuse(source.name(), "Parquet");
+}
+
+Table open_semeval(TextStream text, const InputConfig& /*config*/) {
+  refuse(text.source().name(), "XML");
 }
 
 Writer create_xlsx(const Path& path, const ColumnNames& /*columns*/) {

@@ -7,6 +7,8 @@
 #include "data_util/table/column_choice.h"
 #include "data_util/table/column_names.h"
 #include "data_util/table/read/formats.h"
+#include "data_util/table/values.h"
+#include "data_util/targets.h"
 
 namespace sentio {
 namespace {
@@ -43,37 +45,88 @@ TableProfile profile_whole_file(const Source& source, const InputConfig& config)
 
 }  // namespace
 
-ReviewReader::ReviewReader(const Path& path, const InputConfig& config, Need need) : label_map_(config.label_map) {
-  Source source(path);
-  const bool needs_labels = need == Need::kTextsAndLabels;
-  if (needs_labels && config.label_column.empty()) source.make_rereadable();
-  name_ = source.name();
-  table_ = open_source(source, config);
+ReviewReader::ReviewReader(Source source, const InputConfig& config, Need need)
+    : source_(std::move(source)), label_map_(config.label_map) {
+  const bool reads_labels = need != Need::kTexts;
+  if (reads_labels && config.label_column.empty()) source_.make_rereadable();
+  table_ = open_source(source_, config);
   rows_ = LookAhead([table = table_.get()](Row& row) { return table->next(row); });
-  if (needs_labels && rows_.sample().empty()) source.fail("it has no rows; export it again");
+  if (reads_labels && rows_.sample().empty()) source_.fail("it has no rows; export it again");
 
   const auto& names = columns();
   TableProfile profile(names.size(), rows_.sample());
-  if (needs_labels && !config.label_column.empty()) {
-    label_column_ = find_column(config.label_column, "--label-column");
-    profile[*label_column_] = {};  // so that it is not taken for the text
+  if (reads_labels && !config.label_column.empty()) {
+    choice_.label = find_column(config.label_column, "--label-column");
+    profile[*choice_.label] = {};  // so that it is not taken for the text
   }
-  text_column_ = config.text_column.empty() ? only_choice(likely_text_columns(names, profile), "text", source, names)
+  choice_.text = config.text_column.empty() ? only_choice(likely_text_columns(names, profile), "text", source_, names)
                                             : find_column(config.text_column, "--text-column");
-  if (needs_labels && !label_column_) {
-    auto likely = likely_label_columns(names, profile, text_column_);
-    if (!rows_.sample_is_all() && needs_whole_file(likely, names, profile)) {
-      likely = likely_label_columns(names, profile_whole_file(source, config), text_column_);
+  if (config.target_column != kNoColumn) choose_targets(config);
+  if (reads_labels && !choice_.label) choose_labels(config, std::move(profile), need);
+  if (choice_.label == choice_.text) {
+    source_.fail("one column cannot be both text and label; set --text-column and --label-column to two of {}",
+                 numbered(names));
+  }
+  const auto describe = [&](std::string_view what, std::optional<size_t> column) {
+    return column ? fmt::format(R"({} from column {} "{}")", what, *column + 1, names[*column]) : "";
+  };
+  source_.note("{}{}{}{}", describe("texts", choice_.text), describe(", labels", choice_.label),
+               describe(", targets", choice_.target), describe(", their offsets", choice_.offset));
+}
+
+void ReviewReader::choose_targets(const InputConfig& config) {
+  choice_.target = config.target_column.empty() ? likely_target_column(columns(), rows_.sample(), choice_.text)
+                                                : find_column(config.target_column, "--target-column");
+  if (config.target_column.empty() && choice_.target == choice_.label) choice_.target.reset();
+  if (!choice_.target) return;
+  if (!config.offset_column.empty()) {
+    choice_.offset = find_column(config.offset_column, "--offset-column");
+  } else if (const auto found = std::ranges::find_if(columns(), may_name_offsets); found != columns().end()) {
+    choice_.offset = found - columns().begin();
+  }
+}
+
+void ReviewReader::choose_labels(const InputConfig& config, TableProfile profile, Need need) {
+  const auto& names = columns();
+  const auto candidates = [&] {
+    for (const auto taken : {choice_.target, choice_.offset}) {
+      if (taken) profile[*taken] = {};
     }
-    label_column_ = only_choice(likely, "label", source, names);
+    return likely_label_columns(names, profile, choice_.text);
+  };
+  auto likely = candidates();
+  if (!rows_.sample_is_all() && needs_whole_file(likely, names, profile)) {
+    profile = profile_whole_file(source_, config);
+    likely = candidates();
   }
-  if (label_column_ == text_column_) {
-    source.fail("one column cannot be both text and label; set --text-column and --label-column to two of {}",
-                numbered(names));
+  if (need == Need::kTextsAndLabels) {
+    choice_.label = only_choice(likely, "label", source_, names);
+  } else if (likely.size() == 1) {
+    // A file need not have labels here, so a column of shops must not pass for them.
+    if (meaning_of(names[likely[0]]).role == Role::kLabel || profile[likely[0]].has_label_words()) {
+      choice_.label = likely[0];
+    }
   }
-  const auto describe = [&](size_t column) { return fmt::format(R"(column {} "{}")", column + 1, names[column]); };
-  source.note("texts from {}{}", describe(text_column_),
-              label_column_ ? ", labels from " + describe(*label_column_) : "");
+}
+
+void ReviewReader::require_targets() const {
+  if (choice_.target) return;
+  source_.fail(
+      "the model answers about a target in each text, and no column looks like one; set --target-column to "
+      "one of {}",
+      numbered(columns()));
+}
+
+std::optional<Span> ReviewReader::locate_target(const Row& row) {
+  if (!choice_.target || is_blank(row.cells[*choice_.target])) return Span{};
+  const auto offset = choice_.offset ? parse_number(trim_unicode(row.cells[*choice_.offset].text)) : std::nullopt;
+  const auto places = find_target(text(row), row.cells[*choice_.target].text, offset);
+  if (places.empty()) {
+    absent_.add(row.line);
+    return std::nullopt;
+  }
+  if (places.size() > 1) (offset ? misplaced_ : repeated_).add(row.line);
+  return places[0];
 }
 
 const std::vector<std::string>& ReviewReader::columns() const {
@@ -82,19 +135,25 @@ const std::vector<std::string>& ReviewReader::columns() const {
 
 size_t ReviewReader::find_column(std::string_view name, std::string_view flag) const {
   if (const auto column = find_by_name_or_position(columns(), name)) return *column;
-  throw InputError(R"({}: it has no column "{}"; set {} to one of {})", name_, name, flag, numbered(columns()));
+  throw InputError(R"({}: it has no column "{}"; set {} to one of {})", source_.name(), name, flag,
+                   numbered(columns()));
 }
 
 bool ReviewReader::next(Row& row) {
-  return rows_.next(row);
+  const bool has_row = rows_.next(row);
+  if (has_row) target_ = locate_target(row);
+  for (auto* tally : {&absent_, &repeated_, &misplaced_}) {
+    if (!has_row) tally->report(source_);
+  }
+  return has_row;
 }
 
 const std::string& ReviewReader::text(const Row& row) const {
-  return row.cells[text_column_].text;
+  return row.cells[choice_.text].text;
 }
 
 std::string ReviewReader::label(const Row& row) const {
-  return label_column_ ? label_map_(row.cells[*label_column_].text) : "";
+  return choice_.label ? label_map_(row.cells[*choice_.label].text) : "";
 }
 
 }  // namespace sentio

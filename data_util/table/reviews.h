@@ -6,20 +6,35 @@
 #include <string_view>
 #include <vector>
 
+#include "data_util/table/column_profile.h"
 #include "data_util/table/label_spelling.h"
 #include "data_util/table/look_ahead.h"
+#include "data_util/table/read/source.h"
 #include "data_util/table/table.h"
+#include "data_util/words.h"
 
 namespace sentio {
 
-// A table whose text column, and label column where one is needed, have been found. It logs its choice.
+// A table whose columns of texts, labels and targets have been found. It logs its choice.
 class ReviewReader {
  public:
-  enum class Need : uint8_t { kTexts, kTextsAndLabels };
+  enum class Need : uint8_t { kTexts, kTextsAndAnyLabels, kTextsAndLabels };
 
-  ReviewReader(const Path& path, const InputConfig& config, Need need);
+  // Positions in columns().
+  struct Choice {
+    size_t text = 0;
+    std::optional<size_t> label, target, offset;
+  };
+
+  ReviewReader(const Path& path, const InputConfig& config, Need need)
+      : ReviewReader(tables::Source(path), config, need) {}
+  ReviewReader(tables::Source source, const InputConfig& config, Need need);
 
   const std::vector<std::string>& columns() const;
+  const Choice& choice() const { return choice_; }
+
+  // Throws InputError if there is no column of targets.
+  void require_targets() const;
 
   // The position of the column that the user named, or numbered from 1, with `flag`. Throws InputError.
   size_t find_column(std::string_view name, std::string_view flag) const;
@@ -32,13 +47,23 @@ class ReviewReader {
   // Trimmed, and mapped by label_map. Empty for an unlabelled row.
   std::string label(const Row& row) const;
 
+  // The bytes of the last row's target in its text: empty if the row names none, and nothing if the text lacks it.
+  const std::optional<Span>& target() const { return target_; }
+
  private:
-  std::string name_;
+  void choose_targets(const InputConfig& config);
+  void choose_labels(const InputConfig& config, tables::TableProfile profile, Need need);
+  std::optional<Span> locate_target(const Row& row);
+
+  tables::Source source_;
   tables::LabelMap label_map_;
   std::unique_ptr<TableReader> table_;
   tables::LookAhead rows_;
-  size_t text_column_ = 0;
-  std::optional<size_t> label_column_;
+  Choice choice_;
+  std::optional<Span> target_ = Span{};
+  tables::Tally absent_{"targets that are not in their text"};
+  tables::Tally repeated_{"targets that stand twice with no offset, of which the first is taken"};
+  tables::Tally misplaced_{"offsets that miss their target, of which the nearest is taken"};
 };
 
 // The texts of a file that holds one on each line, whatever else it looks like. Its one column is "text".

@@ -1,4 +1,5 @@
-option(SENTIO_RICH_FORMATS "Read and write Excel and Parquet; needs Arrow, FreeXL, expat and libzip" ON)
+option(SENTIO_RICH_FORMATS "Read and write Excel, Parquet and XML; needs Arrow, FreeXL, expat and libzip" ON)
+option(SENTIO_IMAGES "Read the text in screenshots; needs Tesseract" ON)
 
 function(table_sources)
   list(TRANSFORM ARGN PREPEND table/)
@@ -9,9 +10,9 @@ find_library(UCHARDET_LIBRARY uchardet REQUIRED)
 target_link_libraries(data_util PRIVATE ${UCHARDET_LIBRARY})
 table_sources(
   column_choice.cpp column_names.cpp column_profile.cpp label_spelling.cpp reviews.cpp values.cpp
-  read/delimited.cpp read/encoding.cpp read/folder.cpp read/grid.cpp read/header.cpp read/json.cpp
+  read/delimited.cpp read/encoding.cpp read/folder.cpp read/grid.cpp read/header.cpp read/image.cpp read/json.cpp
   read/json_parser.cpp read/json_rows.cpp read/lines.cpp read/open.cpp read/record_parser.cpp read/separator.cpp
-  read/source.cpp read/text_stream.cpp
+  read/source.cpp read/text_stream.cpp read/three_lines.cpp
   write/create.cpp write/delimited.cpp write/json.cpp)
 
 if(SENTIO_RICH_FORMATS)
@@ -20,8 +21,20 @@ if(SENTIO_RICH_FORMATS)
   pkg_check_modules(excel REQUIRED IMPORTED_TARGET expat freexl libzip)
   target_link_libraries(data_util PRIVATE Parquet::parquet_shared PkgConfig::excel)
   table_sources(
-    excel_values.cpp read/parquet.cpp read/workbook.cpp read/xls.cpp read/xlsx.cpp read/xlsx_book.cpp
-    read/zipped_xml.cpp write/parquet.cpp write/xlsx.cpp)
+    excel_values.cpp read/parquet.cpp read/semeval.cpp read/workbook.cpp read/xls.cpp read/xlsx.cpp
+    read/xlsx_book.cpp read/xml.cpp read/zipped_xml.cpp write/parquet.cpp write/xlsx.cpp)
 else()
   table_sources(no_rich_formats.cpp)
+endif()
+
+if(SENTIO_IMAGES)
+  find_package(OpenMP REQUIRED)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(ocr REQUIRED IMPORTED_TARGET tesseract lept)
+  find_path(SENTIO_TESSDATA eng.traineddata PATH_SUFFIXES share/tessdata share/tesseract-ocr/5/tessdata REQUIRED)
+  target_link_libraries(data_util PRIVATE PkgConfig::ocr OpenMP::OpenMP_CXX)
+  set_source_files_properties(table/read/tesseract.cpp PROPERTIES COMPILE_DEFINITIONS SENTIO_TESSDATA="${SENTIO_TESSDATA}")
+  table_sources(read/tesseract.cpp)
+else()
+  table_sources(read/no_tesseract.cpp)
 endif()

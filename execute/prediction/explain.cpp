@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "data_util/targets.h"
+
 namespace sentio {
 namespace {
 
@@ -16,19 +18,23 @@ constexpr size_t kPassageWords = 2500;
 struct Word {
   Span place;
   std::vector<int32_t> tokens;
+  bool is_target = false;  // which is never removed
 };
 
-std::vector<Word> words_of(const Predictor& predictor, std::string_view text) {
-  std::vector<Span> places;
-  const auto all_tokens = predictor.model().tokenizer->encode(text, &places);
-  const auto tokens = predictor.model().windowing().read_part(all_tokens);
-  const auto breaks = word_breaks(text);
+std::vector<Word> words_of(const Predictor& predictor, const Query& query) {
+  std::vector<Span> all_places;
+  const auto all_tokens = predictor.model().tokenizer->encode(query.text, &all_places);
+  const auto [tokens, target] =
+      predictor.model().windowing().read_part({all_tokens, tokens_over(query.target, all_places)});
+  const auto places = std::span(all_places).subspan(tokens.data() - all_tokens.data());
+  const auto breaks = word_breaks(query.text);
   std::vector<Word> words;
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    if (words.empty() ||
+  for (int32_t i = 0; i < std::ssize(tokens); ++i) {
+    const bool is_target = i >= target.begin && i < target.end;
+    if (words.empty() || is_target != words.back().is_target ||
         (places[i].begin >= words.back().place.end &&
          (places[i].begin > words.back().place.end || std::ranges::binary_search(breaks, places[i].begin)))) {
-      words.push_back({places[i], {}});
+      words.push_back({places[i], {}, is_target});
     }
     words.back().place.end = places[i].end;
     words.back().tokens.push_back(tokens[i]);
@@ -49,37 +55,43 @@ float log_odds(const Logits& logits, int32_t label, double temperature) {
 std::vector<float> weigh_passage(const Predictor& predictor, std::span<const Word> words, int32_t label) {
   std::map<std::vector<int32_t>, size_t> trial_without;
   std::vector<std::vector<int32_t>> trials;
+  std::vector<Input> inputs;
   const auto add_trial = [&](const std::vector<int32_t>& removed) {
     if (!trial_without.emplace(removed, trials.size()).second) return;
     auto& tokens = trials.emplace_back();
+    Span target;
     for (const auto& word : words) {
-      if (word.tokens != removed) tokens.insert(tokens.end(), word.tokens.begin(), word.tokens.end());
+      if (word.is_target && target.empty()) target.begin = static_cast<int32_t>(tokens.size());
+      if (word.is_target || word.tokens != removed) tokens.insert(tokens.end(), word.tokens.begin(), word.tokens.end());
+      if (word.is_target) target.end = static_cast<int32_t>(tokens.size());
     }
+    inputs.push_back({tokens, target});
   };
   add_trial({});
   for (const auto& word : words) add_trial(word.tokens);
 
-  const auto logits = predictor.logits(std::vector<Tokens>(trials.begin(), trials.end()));
+  const auto logits = predictor.logits(inputs);
   const auto odds = [&](size_t trial) {
     return log_odds(logits[trial], label, predictor.model().calibration.temperature);
   };
   std::vector<float> weights;
-  for (const auto& word : words) weights.push_back(odds(0) - odds(trial_without[word.tokens]));
+  for (const auto& word : words) weights.push_back(word.is_target ? 0 : odds(0) - odds(trial_without[word.tokens]));
   return weights;
 }
 
 }  // namespace
 
-std::vector<Influence> explain(const Predictor& predictor, std::string_view text, int32_t label, size_t count) {
-  const auto words = words_of(predictor, text);
-  const size_t passages = (words.size() + kPassageWords - 1) / kPassageWords;
+std::vector<Influence> explain(const Predictor& predictor, const Query& query, int32_t label, size_t count) {
+  const auto text = query.text;
+  const auto words = words_of(predictor, query);
+  const size_t passages = query.target.empty() ? (words.size() + kPassageWords - 1) / kPassageWords : 1;
   std::vector<Influence> influences;
   for (size_t passage = 0; passage < passages; ++passage) {
     const auto part =
         std::span(words).subspan(influences.size(), words.size() * (passage + 1) / passages - influences.size());
     const auto weights = weigh_passage(predictor, part, label);
     for (size_t i = 0; i < part.size(); ++i) {
-      influences.push_back({text.substr(part[i].place.begin, part[i].place.end - part[i].place.begin), 0, weights[i]});
+      influences.push_back({part[i].place.of(text), 0, weights[i]});
     }
   }
   std::ranges::stable_sort(influences, std::greater(), [](const Influence& one) { return std::abs(one.weight); });

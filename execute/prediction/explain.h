@@ -15,7 +15,7 @@ struct Influence {
 
 // The `count` words that move the answer `label` most, either way, strongest first. Each word is removed in turn,
 // wherever it stands in its passage.
-std::vector<Influence> explain(const Predictor& predictor, std::string_view text, int32_t label, size_t count);
+std::vector<Influence> explain(const Predictor& predictor, const Query& query, int32_t label, size_t count);
 
 // "good (+1.20 at 4); slow (-0.31 at 13)"
 std::string in_words(const std::vector<Influence>& influences);

@@ -3,8 +3,10 @@
 #include <spdlog/spdlog.h>
 #include <torch/utils.h>
 
+#include "data_util/targets.h"
 #include "execute/machine.h"
 #include "execute/storage/model_folder.h"
+#include "execute/training/plan.h"
 #include "textClassifierModel/classifier.h"
 #include "textClassifierModel/profile.h"
 #include "textClassifierModel/threads.h"
@@ -18,53 +20,63 @@ constexpr int64_t kTextsPerThread = 8;
 
 }  // namespace
 
-std::vector<Prediction> Predictor::predict(std::span<const std::string_view> texts) const {
-  std::vector<std::vector<int32_t>> encoded(texts.size());
-  parallel_for(std::ssize(texts), kTextsPerThread, [&](int64_t begin, int64_t end) {
+Input Predictor::input_of(const Query& query, std::vector<int32_t>& tokens) const {
+  if (model_.needs_targets()) {
+    std::vector<Span> places;
+    tokens = model_.tokenizer->encode(query.text, &places);
+    const Span target = tokens_over(query.target, places);
+    return target.empty() ? Input{} : Input{tokens, target};
+  }
+  tokens = model_.tokenizer->encode(query.text);
+  const size_t kept = query.keep == Query::Keep::kAll ? tokens.size() : std::min(tokens.size(), windowing_.length);
+  return {query.keep == Query::Keep::kEnd ? Tokens(tokens).last(kept) : Tokens(tokens).first(kept)};
+}
+
+std::vector<Prediction> Predictor::predict(std::span<const Query> queries) const {
+  std::vector<std::vector<int32_t>> encoded(queries.size());
+  std::vector<Input> inputs(queries.size());
+  parallel_for(std::ssize(queries), kTextsPerThread, [&](int64_t begin, int64_t end) {
     const Timed timed("tokenizer");
-    for (int64_t i = begin; i < end; ++i) encoded[i] = model_.tokenizer->encode(texts[i]);
+    for (int64_t i = begin; i < end; ++i) inputs[i] = input_of(queries[i], encoded[i]);
   });
-  const auto raw = logits(std::vector<Tokens>(encoded.begin(), encoded.end()));
+  auto raw = logits(inputs);
   std::vector<Prediction> predictions;
-  predictions.reserve(texts.size());
-  for (size_t i = 0; i < texts.size(); ++i) predictions.push_back(from_logits(raw[i], encoded[i]));
+  predictions.reserve(queries.size());
+  for (size_t i = 0; i < queries.size(); ++i) predictions.push_back(from_logits(std::move(raw[i]), inputs[i]));
   return predictions;
 }
 
-std::vector<Logits> Predictor::logits(const std::vector<Tokens>& texts) const {
-  std::vector<int64_t> lengths;
-  lengths.reserve(texts.size());
-  for (const auto text : texts) lengths.push_back(std::ssize(windowing_.read_part(text)));
+std::vector<Logits> Predictor::logits(std::span<const Input> inputs) const {
+  const auto starts = starts_of_texts(inputs);
+  const auto about = [&](int64_t text) { return inputs.subspan(starts[text], starts[text + 1] - starts[text]); };
+  std::vector<int64_t> lengths(starts.size() - 1);
+  for (int64_t text = 0; text < std::ssize(lengths); ++text) lengths[text] = windowing_.cost(about(text));
   auto groups = deal_by_tokens(lengths, kBatchTokens, free_threads());
 
-  std::vector<Logits> results(texts.size());
+  std::vector<Logits> results(inputs.size());
   const torch::NoGradGuard no_gradients;
   parallel_each(std::ssize(groups), [&](int64_t index) {
     auto& group = groups[index];
-    std::erase_if(group, [&](int64_t text) { return texts[text].empty(); });
+    std::erase_if(group, [&](int64_t text) { return lengths[text] == 0; });
     if (group.empty()) return;
     PackedBatch batch;
-    for (const int64_t text : group) batch.add(texts[text], windowing_);
+    for (const int64_t text : group) batch.add(about(text), windowing_);
     const auto scores = model_.classifier->forward(batch).contiguous();
     const auto* row = scores.const_data_ptr<float>();
     for (const int64_t text : group) {
-      results[text].assign(row, row + scores.size(1));
-      row += scores.size(1);
+      for (int64_t input = starts[text]; input < starts[text + 1]; ++input, row += scores.size(1)) {
+        results[input].assign(row, row + scores.size(1));
+      }
     }
   });
   return results;
 }
 
-std::vector<Logits> Predictor::logits(const Examples& examples) const {
-  std::vector<Tokens> texts;
-  texts.reserve(examples.size());
-  for (const auto& example : examples) texts.push_back(example.tokens);
-  return logits(texts);
-}
-
-Prediction Predictor::from_logits(const Logits& logits, Tokens text) const {
+Prediction Predictor::from_logits(Logits logits, Input input) const {
   if (logits.empty()) return {};
-  return {softmax(logits, model_.calibration.temperature), static_cast<int32_t>(text.size()), windowing_.cuts(text)};
+  auto scores = softmax(logits, model_.calibration.temperature);
+  return {std::move(logits), std::move(scores), static_cast<int32_t>(input.tokens.size()),
+          input.target.empty() && windowing_.cuts(input.tokens)};
 }
 
 // By length, not by count: languages share punctuation and short words.
@@ -78,11 +90,25 @@ bool Predictor::is_unfamiliar(std::string_view text) const {
   return balance >= 0;
 }
 
-Predictor open_predictor(const Path& name, const Config& config) {
-  use_machine(config);
+int64_t Predictor::rough_tokens(const Query& query) const {
+  const size_t tokens = query.text.size() / 4 + 2;
+  const bool is_one_window = query.keep != Query::Keep::kAll || windowing_.truncate || model_.needs_targets();
+  return static_cast<int64_t>(is_one_window ? std::min(tokens, windowing_.length) : tokens);
+}
+
+double Predictor::rough_operations(const Query& query) const {
+  return 2 * static_cast<double>(rough_tokens(query) * weights_in_layers(model_.config));
+}
+
+Model load_for_prediction(const Path& name, const Config& config, Weights /*weights*/) {
   Model model = load_model(name);
   if (config.given.contains("long_text")) model.config.long_text = config.long_text;
-  return Predictor(std::move(model));
+  return model;
+}
+
+Predictor open_predictor(const Path& name, const Config& config) {
+  use_machine(config);
+  return Predictor(load_for_prediction(name, config, Weights::kMapped));
 }
 
 void report_cut_texts(int64_t count, const ModelConfig& config) {

@@ -9,8 +9,18 @@
 
 namespace sentio {
 
+// What a model is asked.
+struct Query {
+  enum class Keep : uint8_t { kAll, kStart, kEnd };
+
+  std::string_view text;
+  Span target = {};        // in bytes, for a model that needs one
+  Keep keep = Keep::kAll;  // the others cut a long text to one window
+};
+
 struct Prediction {
-  std::vector<float> scores;  // calibrated, one for each label; none for a text with no words
+  Logits logits;
+  std::vector<float> scores;  // calibrated, one for each label; none for a text with no words or no target
   int32_t tokens = 0;
   bool cut = false;  // long_text = truncate left a part unread
 
@@ -25,20 +35,26 @@ class Predictor {
  public:
   explicit Predictor(Model model) : model_(std::move(model)), windowing_(model_.windowing()) {}
 
-  std::vector<Prediction> predict(std::span<const std::string_view> texts) const;
+  std::vector<Prediction> predict(std::span<const Query> queries) const;
 
   // Empty for an empty text.
-  std::vector<Logits> logits(const std::vector<Tokens>& texts) const;
-  std::vector<Logits> logits(const Examples& examples) const;
+  std::vector<Logits> logits(std::span<const Input> inputs) const;
+  std::vector<Logits> logits(const Examples& examples) const { return logits(inputs_of(examples)); }
 
-  Prediction from_logits(const Logits& logits, Tokens text) const;
+  Prediction from_logits(Logits logits, Input input) const;
 
   // Whether most of the text is words that the model does not know, as in another language.
   bool is_unfamiliar(std::string_view text) const;
 
+  // Estimates from the length alone, for sharing out work.
+  int64_t rough_tokens(const Query& query) const;
+  double rough_operations(const Query& query) const;
+
   const Model& model() const { return model_; }
 
  private:
+  Input input_of(const Query& query, std::vector<int32_t>& tokens) const;
+
   Model model_;
   Windowing windowing_;
 };
@@ -48,7 +64,10 @@ inline bool is_full_chunk(size_t rows, size_t bytes) {
   return rows >= 4096 || bytes >= size_t{2} << 20;
 }
 
-// Sets up the machine and loads a model, by folder or by Hub name. A long_text that the user set overrides the model's.
+// Loads a model, by folder or by Hub name. A long_text that the user set overrides the model's.
+Model load_for_prediction(const Path& name, const Config& config, Weights weights);
+
+// Sets up the machine, and does the same.
 Predictor open_predictor(const Path& name, const Config& config);
 
 // Says how many texts long_text = truncate cut, if any.

@@ -8,7 +8,7 @@
 #include "execute/machine.h"
 #include "execute/storage/model_folder.h"
 #include "execute/training/run_identity.h"
-#include "textClassifierModel/pretrained/architecture.h"
+#include "textClassifierModel/backbones/architecture.h"
 
 namespace sentio {
 namespace {
@@ -22,7 +22,8 @@ struct Candidate {
 };
 
 struct Survey {
-  int64_t rows = 0;
+  bool has_targets = false;
+  int64_t rows = 0;  // a text's targets make one
   int64_t words = 0;
   int64_t chinese = 0;  // characters
   int64_t ascii = 0;    // words
@@ -34,7 +35,9 @@ Survey survey_data(const Config& config) {
   Survey survey;
   WordSplitter splitter;
   const QuietLog quiet;  // prepare is about to say the same
-  read_labelled_rows(training_sources_of(config), config, [&](const LabelledRow& row) {
+  read_labelled_rows(training_sources_of(config), config, [&, last = uint64_t{0}](const LabelledRow& row) mutable {
+    survey.has_targets = row.target.has_value();
+    if (row.target && std::exchange(last, hash_text(row.text)) == hash_text(row.text)) return true;
     const auto& words = splitter.split(row.text);
     ++survey.rows;
     survey.words +=
@@ -73,7 +76,7 @@ struct Estimate {
     // Subwords outnumber words; a weight costs six operations a token, and the optimizer as much as 100 tokens do.
     const auto rows =
         static_cast<int64_t>(survey.rows * (config.valid_data.empty() ? 1 - config.valid_fraction : 1)) + 1;
-    const Plan plan = plan_training(config, rows);
+    const Plan plan = plan_training(config, rows, survey.has_targets);
     const double tokens = plan.batch_size * (1.15 * survey.words / survey.rows + 2) + 100;
     steps = plan.steps(rows);
     step_seconds = 1.15 * 6 * encoder.layer_weights * tokens / flops_per_second;  // with validation and checkpoints

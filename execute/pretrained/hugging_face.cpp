@@ -5,26 +5,34 @@
 #include "execute/pretrained/torch_file.h"
 #include "execute/storage/model_folder.h"
 #include "getConfig/input_error.h"
-#include "textClassifierModel/pretrained/pretrained.h"
+#include "textClassifierModel/backbones/architecture.h"
+#include "textClassifierModel/classifier.h"
 
 namespace sentio {
 namespace {
 
 using nlohmann::json;
 
-// With no weights yet. Only what `settings` says about windows and dropout counts.
-Model assemble(const FileFinder& find, const json& stored, Labels labels, const ModelConfig& settings) {
-  const auto architecture = std::make_shared<Architecture>(stored);
-  Model model{.config = architecture->config,
+// With no weights yet. The encoder's sizes take the place of those in `settings`.
+Model assemble(const FileFinder& find, std::shared_ptr<const Architecture> architecture, Labels labels,
+               ModelConfig settings, bool has_targets) {
+  const ModelConfig& sizes = architecture->config;
+  settings.embedding_size = sizes.embedding_size;
+  settings.num_layers = sizes.num_layers;
+  settings.num_heads = sizes.num_heads;
+  settings.diff = sizes.diff;
+  settings.sentence_size = std::clamp(settings.sentence_size, 3, sizes.sentence_size);
+  settings.pooling = "mean";
+  settings.ngrams = 0;
+  Model model{.config = std::move(settings),
               .labels = std::move(labels),
               .tokenizer = load_subword_tokenizer(find),
-              .architecture = architecture};
-  if (model.tokenizer->size > architecture->vocabulary_size)
+              .architecture = std::move(architecture),
+              .has_targets = has_targets};
+  if (model.tokenizer->size > model.architecture->vocabulary_size) {
     throw InputError("the tokenizer has more tokens than the model");
-  model.config.sentence_size = std::clamp(settings.sentence_size, 3, model.config.sentence_size);
-  model.config.long_text = settings.long_text;
-  model.config.dropout_rate = settings.dropout_rate;
-  model.classifier = std::make_shared<Pretrained>(*architecture, model.config, model.labels.size());
+  }
+  model.classifier = make_classifier(model);
   return model;
 }
 
@@ -56,52 +64,64 @@ Labels labels_in(const json& stored) {
   return Labels(labels);
 }
 
-}  // namespace
-
-Model load_pretrained(const FileFinder& find, const json& stored) {
-  const Architecture architecture(stored);  // so that another family is refused by its name, before all else
+ModelConfig standard_head(const json& stored, const Architecture& architecture) {
   if (const auto classes = stored.value("architectures", json());
       classes.is_array() && classes.dump().find("SequenceClassification") == std::string::npos) {
     throw InputError("the model is a {}, which gives a text no label; fine-tune it with `sentio train --encoder`",
                      classes.dump());
   }
   ModelConfig settings;
+  settings.model = "transformer";
   settings.sentence_size = stored.value("sentence_size", architecture.config.sentence_size);
   settings.long_text = stored.value("long_text", "windows");
   settings.dropout_rate = std::clamp(stored.value("dropout_rate", 0.0), 0.0, 0.95);
-  Model model = assemble(find, stored, labels_in(stored), settings);
-  const auto [tensors, path] = read_weights(find, *architecture.family);
+  return settings;
+}
+
+}  // namespace
+
+Model load_pretrained(const FileFinder& find, const json& stored, const std::optional<ModelConfig>& head) {
+  const auto architecture = std::make_shared<Architecture>(stored);  // first, to refuse another family by its name
+  const ModelConfig settings = head ? *head : standard_head(stored, *architecture);
+  Model model = assemble(find, architecture, labels_in(stored), settings, head && stored.value("has_targets", false));
+  const auto [tensors, path] = read_weights(find, *architecture->family);
   copy_tensors(tensors, model.classifier->weights(), path);
   return model;
 }
 
-Model start_from_encoder(const Config& config, const Labels& labels) {
+Model start_from_encoder(const Config& config, const Dataset& data) {
   const auto find = files_of_model(config.encoder);
-  Model model = assemble(find, read_model_config(find, config.encoder), labels, config);
+  const auto architecture = std::make_shared<Architecture>(read_model_config(find, config.encoder));
+  Model model = assemble(find, architecture, data.labels, config, data.has_targets);
   torch::manual_seed(config.seed);
   model.classifier->initialise();
-  const Family& family = *model.architecture->family;
+  const Family& family = *architecture->family;
   const auto [tensors, path] = read_weights(find, family);
-  auto wanted = model.classifier->weights();
-  for (const auto* part : {".weight", ".bias"}) {
-    wanted.erase(std::string(family.head_out) + part);
-    if (const auto dense = std::string(family.head_dense) + part; !tensors.contains(dense)) wanted.erase(dense);
+  std::set<std::string> pretrained;
+  for (const auto& [ours, theirs] : model.classifier->backbone().stored_names()) {
+    pretrained.insert(theirs.begin(), theirs.end());
   }
+  auto wanted = model.classifier->weights();
+  std::erase_if(wanted, [&](const auto& weight) {
+    const std::string& name = weight.first;
+    return !pretrained.contains(name) && !(name.starts_with(family.head_dense) && tensors.contains(name));
+  });
   copy_tensors(tensors, wanted, path);
   return model;
 }
 
 json pretrained_config(const Model& model) {
   json config = model.architecture->json;
-  for (const auto* outdated : {"id2label", "label2id", "num_labels", "_num_labels", "torch_dtype", "_name_or_path"})
+  for (const auto* outdated :
+       {"id2label", "label2id", "num_labels", "_num_labels", "torch_dtype", "_name_or_path", "head"})
     config.erase(outdated);
-  config.update(
-      {{"architectures", {fmt::format("{}ForSequenceClassification", model.architecture->family->class_name)}},
-       {"problem_type", "single_label_classification"},
-       {"dtype", "float32"},
-       {"sentence_size", model.config.sentence_size},
-       {"long_text", model.config.long_text},
-       {"dropout_rate", model.config.dropout_rate}});
+  const auto kind = has_standard_head(model) ? "ForSequenceClassification" : "Model";
+  config.update({{"architectures", {fmt::format("{}{}", model.architecture->family->class_name, kind)}},
+                 {"problem_type", "single_label_classification"},
+                 {"dtype", "float32"},
+                 {"sentence_size", model.config.sentence_size},
+                 {"long_text", model.config.long_text},
+                 {"dropout_rate", model.config.dropout_rate}});
   config.update(model.labels.as_maps());
   return config;
 }

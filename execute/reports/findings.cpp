@@ -34,18 +34,23 @@ void quote_findings(std::vector<Finding>& findings, const Config& config) {
 }
 
 void write_findings(const std::vector<Finding>& findings, const Labels& labels, const Path& path) {
-  const auto table =
-      create_table(path, {"problem", "file", "line", "same_as", "label", "predicted_label", "confidence", "text"});
+  std::vector<std::string> columns{"problem",         "file",       "line", "same_as", "label",
+                                   "predicted_label", "confidence", "text"};
+  if (!findings.empty() && !findings[0].quote.target.empty()) columns.emplace_back("target");
+  const auto table = create_table(path, columns);
   const auto number = [](std::string text) { return Cell{std::move(text), Cell::Kind::kNumber}; };
   for (const auto& [problem, outcome, row, same_as, quote, same_as_quote] : findings) {
-    table->write({{{std::string(problem)},
-                   {quote.file},
-                   number(std::to_string(quote.line)),
-                   {same_as ? fmt::format("{}, line {}", same_as_quote.file, same_as_quote.line) : ""},
-                   {labels.names()[outcome.label]},
-                   {labels.names()[outcome.predicted]},
-                   number(fmt::format("{:.4f}", outcome.confidence)),
-                   {quote.text}}});
+    Row line{{{std::string(problem)},
+              {quote.file},
+              number(std::to_string(quote.line)),
+              {same_as ? fmt::format("{}, line {}", same_as_quote.file, same_as_quote.line) : ""},
+              {labels.names()[outcome.label]},
+              {labels.names()[outcome.predicted]},
+              number(fmt::format("{:.4f}", outcome.confidence)),
+              {quote.text},
+              {quote.target}}};
+    line.cells.resize(columns.size());
+    table->write(line);
   }
   table->commit();
 }

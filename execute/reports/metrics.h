@@ -11,7 +11,7 @@ namespace sentio {
 
 // How a model did on one labelled row.
 struct Outcome {
-  Outcome(const Prediction& prediction, int32_t true_label, uint64_t hash);
+  Outcome(const Prediction& prediction, int32_t true_label, uint64_t hash, Span about = {});
 
   bool right() const { return label == predicted; }
   double loss() const { return -std::log(std::max(label_score, 1e-30F)); }
@@ -22,6 +22,7 @@ struct Outcome {
   float label_score;  // what it gave the true label
   int32_t tokens;
   uint64_t text_hash;
+  Span target;
 };
 using Outcomes = std::vector<Outcome>;
 

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "data_util/npz.h"
+#include "execute/json_text.h"
 #include "execute/reports/report_page.h"
 #include "execute/storage/model_folder.h"
 #include "getConfig/strings.h"
@@ -62,6 +64,20 @@ json calibration(const Outcomes& outcomes, int32_t labels) {
   return {{"expected_calibration_error", error}, {"bins", bins}};
 }
 
+// The rows of texts whose targets have different labels. A model that ignores the target must miss some of each.
+Outcomes with_mixed_feelings(const Outcomes& outcomes) {
+  std::map<uint64_t, const Outcome*> first_of_text;
+  std::set<uint64_t> mixed;
+  for (const auto& outcome : outcomes) {
+    if (outcome.target.empty()) continue;
+    const Outcome& first = *first_of_text.try_emplace(outcome.text_hash, &outcome).first->second;
+    if (first.label != outcome.label && first.target != outcome.target) mixed.insert(outcome.text_hash);
+  }
+  Outcomes rows;
+  std::ranges::copy_if(outcomes, std::back_inserter(rows), [&](auto& row) { return mixed.contains(row.text_hash); });
+  return rows;
+}
+
 std::string accuracy_in_words(const json& part) {
   const auto percent = [](const json& share) { return 100 * share.get<double>(); };
   return fmt::format("{:.1f}% (95% interval {:.1f} to {:.1f})", percent(part["accuracy"]),
@@ -112,6 +128,9 @@ Report make_report(const Outcomes& outcomes, const Labels& labels, const SeenTex
     report["labels"].push_back(
         {{"label", labels.names()[label]}, {"rows", rows}, {"precision", precision}, {"recall", recall}, {"f1", f1}});
   }
+  if (const auto mixed = with_mixed_feelings(outcomes); !mixed.empty()) {
+    report["mixed"] = headline(summarise(mixed, labels.size()));
+  }
   auto by_seen = summarise_by<bool>(outcomes, labels.size(), [&](auto& row) { return seen.in_train(row.text_hash); });
   report["rows_seen_in_training"] = by_seen[true].rows;
   report["rows_seen_in_validation"] =
@@ -128,6 +147,10 @@ std::string report_summary(const Report& report) {
                       printable(report["majority_label"].get<std::string>()),
                       100 * report["majority_baseline"].get<double>(), report["macro_f1"].get<double>(),
                       report["calibration"]["expected_calibration_error"].get<double>());
+  if (report.contains("mixed")) {
+    text += fmt::format("On the {} rows of texts whose targets differ in label: {}.\n", report["mixed"]["rows"].dump(),
+                        accuracy_in_words(report["mixed"]));
+  }
   if (report["rows_seen_in_training"] > 0) {
     text += fmt::format("{} of these rows also stood in training{}.\n", report["rows_seen_in_training"].dump(),
                         report.contains("unseen") ? "; without them, " + accuracy_in_words(report["unseen"]) : "");
@@ -146,7 +169,7 @@ std::string report_summary(const Report& report) {
 }
 
 void write_report(const Report& report, const Path& folder) {
-  write_file(folder / "report.json", report.dump(2, ' ', false, json::error_handler_t::replace) + "\n");
+  write_file(folder / "report.json", to_text(report, 2) + "\n");
   write_file(folder / "report.html", report_page(report));
 }
 

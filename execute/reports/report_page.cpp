@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "execute/embedded.h"
+#include "execute/json_text.h"
 
 namespace sentio {
 namespace {
@@ -16,7 +17,7 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 }  // namespace
 
 std::string report_page(const nlohmann::json& report) {
-  std::string data = report.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::string data = to_text(report);
   replace_all(data, "<", "\\u003c");  // so that no label can close the script element
   std::string page(web_template("report.html"));
   for (const std::string name : {"base.css", "report.css", "dom.js", "charts.js", "report.js"}) {

@@ -1,6 +1,7 @@
 #include "execute/storage/model_folder.h"
 
 #include <nlohmann/json.hpp>
+#include <sys/stat.h>
 
 #include "execute/pretrained/hub.h"
 #include "execute/pretrained/hugging_face.h"
@@ -11,8 +12,9 @@
 
 namespace sentio {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelConfig, model, embedding_size, num_layers, num_heads, diff, sentence_size,
-                                   long_text, pooling, ngrams, dropout_rate, token_dropout)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ModelConfig, model, embedding_size, num_layers, num_heads, diff,
+                                                  sentence_size, long_text, pooling, ngrams, dropout_rate,
+                                                  token_dropout, attention_score, head_size, rnn, decoder, mark_target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cutoff, confidence, rows, errors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, temperature, rows, cutoffs)
 
@@ -57,11 +59,13 @@ void replace_files(const Path& folder, const std::function<void(const Path&)>& w
   for (const auto& path : obsolete) fs::remove(path);
 }
 
-// A stored setting passes the same checks as one that a user gives.
+// A stored setting passes the same checks as one that a user gives, and has its default if an earlier release lacked
+// it.
 ModelConfig checked_config(const json& stored, const Path& path) {
   std::vector<Setting> settings;
-  const json known = stored.get<ModelConfig>();
-  for (const auto& [key, value] : known.items()) {
+  const json known = ModelConfig();
+  for (const auto& [key, value] : stored.items()) {
+    if (!known.contains(key)) continue;
     settings.push_back({key, value.is_string() ? value.get<std::string>() : value.dump(), path.string(), {}});
   }
   return make_config(settings);
@@ -85,7 +89,8 @@ Model load_from_scratch_model(const Path& folder, const json& stored) {
   Model model{
       .config = checked_config(stored, folder / "config.json"),
       .labels = Labels(stored.at("labels").get<std::vector<std::string>>()),
-      .tokenizer = std::make_shared<WordTokenizer>(MappedFile(model_file(folder, WordTokenizer::kFile)).bytes())};
+      .tokenizer = std::make_shared<WordTokenizer>(MappedFile(model_file(folder, WordTokenizer::kFile)).bytes()),
+      .has_targets = stored.value("has_targets", false)};
   if (const int longest = model.config.ngrams; longest > 0) {
     model.ngrams = std::make_shared<NgramCounts>(model_file(folder, "ngrams.npz"), longest, model.labels.size());
   }
@@ -123,9 +128,12 @@ json read_model_config(const FileFinder& find, const Path& name) {
 
 void save_model(const Model& model, const Path& folder) {
   json config = model.architecture ? pretrained_config(model) : json(model.config);
+  // Under a key of their own, since transformers gives some of their names a meaning.
+  if (model.architecture && !has_standard_head(model)) config["head"] = model.config;
   config.update({{"format_version", kFormatVersion},
                  {"labels", model.labels.names()},
                  {"calibration", model.calibration},
+                 {"has_targets", model.has_targets},
                  {"is_sample", model.is_sample}});
   write_safetensors(folder / "model.safetensors", model.classifier->weights());
   if (model.ngrams) model.ngrams->save(folder / "ngrams.npz");
@@ -137,7 +145,14 @@ Model load_model(const Path& name) {
   const auto find = files_of_model(name);
   const json stored = read_model_config(find, name);
   try {
-    Model model = stored.contains("model_type") ? load_pretrained(find, stored) : load_from_scratch_model(name, stored);
+    std::optional<ModelConfig> head;
+    if (stored.contains("format_version") && stored.contains("head")) {
+      json settings = stored["head"];
+      for (const auto* key : {"embedding_size", "num_layers", "num_heads", "diff"}) settings.erase(key);
+      head = checked_config(settings, name / "config.json");
+    }
+    Model model =
+        stored.contains("model_type") ? load_pretrained(find, stored, head) : load_from_scratch_model(name, stored);
     model.calibration = stored.value("calibration", Calibration());
     model.is_sample = stored.value("is_sample", false);
     return model;
@@ -162,6 +177,20 @@ Path model_file(const Path& folder, std::string_view name) {
   std::error_code absent;
   const Path incoming = folder / kIncoming / name;
   return fs::exists(incoming, absent) ? incoming : folder / name;
+}
+
+std::string state_of_model_files(const Path& folder) {
+  std::string state;
+  for (const auto& name : model_file_names()) {
+    struct stat file{};
+    ::stat(model_file(folder, name.native()).c_str(), &file);
+    state += fmt::format("{} {} {}.{};", file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
+  }
+  return state;
+}
+
+bool is_in_use(const Path& folder) {
+  return fs::exists(folder / ".lock") && FileLock(folder / ".lock", FileLock::kTry).is_held_elsewhere();
 }
 
 json read_json(const Path& path) {

@@ -11,7 +11,7 @@
 
 namespace sentio {
 
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 
 // What belongs to a model: files with no checksum of their own, and the rest. Other things in its folder are left
 // alone.
@@ -37,6 +37,12 @@ void publish_model(const Path& folder, const std::function<void(const Path&)>& w
 
 // Where one of the model's files is now. Use it in place of folder / name, as a publication may have been cut short.
 Path model_file(const Path& folder, std::string_view name);
+
+// Changes whenever a file of the folder's model does.
+std::string state_of_model_files(const Path& folder);
+
+// Whether a run holds the folder's lock.
+bool is_in_use(const Path& folder);
 
 // Throws InputError if the file is missing or is not JSON.
 nlohmann::json read_json(const Path& path);

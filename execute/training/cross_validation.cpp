@@ -24,7 +24,7 @@ std::vector<Logits> predict_out_of_fold(const Config& config, const Dataset& dat
     for (size_t i = 0; i < rows.size(); ++i) (fold_of[i] == fold ? held_out : train).push_back(rows[i]);
     if (train.empty() || held_out.empty()) continue;
 
-    Trainer trainer(config, plan_training(config, std::ssize(train)), create_model(config, data, train), train, valid);
+    Trainer trainer(config, plan_training(config, train), create_model(config, data, train), train, valid);
     const auto phase = fmt::format("fold {}/{}", fold + 1, folds);
     while (!trainer.finished()) {
       if (hooks.should_stop()) throw Interrupted("Stopped during cross-validation, which starts again on the next run");

@@ -45,7 +45,7 @@ void GradientSum::add(double batch_loss, const std::vector<Tensor>& gradients) {
 }
 
 AdamW::AdamW(const Classifier& classifier, const TrainingConfig& config)
-    : weight_decay_(config.weight_decay), clip_norm_(config.clip_norm) {
+    : weight_decay_(config.weight_decay), l2_penalty_(config.l2_penalty), clip_norm_(config.clip_norm) {
   for (const auto& item : classifier.named_parameters()) {
     const double factor = classifier.rate_factor(item.key(), config);
     const Tensor& value = item.value().requires_grad_(factor > 0);
@@ -96,6 +96,7 @@ bool AdamW::update(const std::vector<GradientSum>& sums, double rate, int64_t st
           .beta2 = kBeta2,
           .epsilon = static_cast<float>(kEpsilon * second_correction),
           .step_size = static_cast<float>(own_rate * second_correction / (1 - std::pow(kBeta1, step))),
+          .l2_slope = static_cast<float>(2 * l2_penalty_),
           .shrink = static_cast<float>(parameter.value.dim() > 1 ? 1 - rate * weight_decay_ : 1)};
       apply(parameter, adam, thread, threads);
     }

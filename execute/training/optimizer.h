@@ -58,6 +58,7 @@ class AdamW {
 
   std::vector<Parameter> parameters_;
   double weight_decay_;
+  double l2_penalty_;
   double clip_norm_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "data_util/dataset.h"
 #include "getConfig/config.h"
 
 namespace sentio {
@@ -17,7 +18,9 @@ struct Plan {
   int64_t steps(int64_t rows) const { return std::min(max_steps, epochs * steps_per_epoch(rows)); }
 };
 
-Plan plan_training(const Config& config, int64_t rows);
+// All the targets of a text go into one batch, and count as one there.
+Plan plan_training(const Config& config, int64_t texts, bool has_targets);
+Plan plan_training(const Config& config, const Examples& train);
 
 double peak_learning_rate(const TrainingConfig& config, const ModelConfig& model);
 

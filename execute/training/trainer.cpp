@@ -35,7 +35,9 @@ std::vector<float> label_weights(const TrainingConfig& config, const Examples& t
   std::vector<float> weights(labels, 1);
   if (config.class_weights == "none") return weights;
   std::vector<int64_t> counts(labels);
-  for (const auto& example : train) ++counts[example.label];
+  for (const auto& example : train) {
+    if (example.label != kNoLabel) ++counts[example.label];
+  }
   for (int label = 0; label < labels; ++label) {
     weights[label] =
         static_cast<float>(train.size()) / static_cast<float>(labels * std::max<int64_t>(1, counts[label]));
@@ -51,7 +53,8 @@ Trainer::Trainer(const Config& config, const Plan& plan, Model model, const Exam
       model_(std::move(model)),
       train_(train),
       valid_(valid),
-      steps_per_epoch_(plan.steps_per_epoch(std::ssize(train))),
+      starts_of_texts_(starts_of_texts(inputs_of(train))),
+      steps_per_epoch_(plan.steps_per_epoch(texts())),
       peak_rate_(peak_learning_rate(config, model_.config)),
       label_weights_(label_weights(config, train, model_.labels.size())),
       threads_take_texts_(weights_in_layers(model_.config) <= kMostWeightsPerThread),
@@ -60,7 +63,7 @@ Trainer::Trainer(const Config& config, const Plan& plan, Model model, const Exam
     parameters_.push_back(value);
     best_weights_[name] = untouched_zeros_like(value);
   }
-  state_.schedule.end = plan.steps(std::ssize(train));
+  state_.schedule.end = plan.steps(texts());
 }
 
 bool Trainer::finished() const {
@@ -69,16 +72,16 @@ bool Trainer::finished() const {
 
 void Trainer::step() {
   const auto start = Clock::now();
-  const auto rows = next_rows();
-  const auto sums = gradients_of(rows);
+  const auto batch = next_texts();
+  const auto sums = gradients_of(batch);
   double loss = 0;
   for (const auto& sum : sums) loss += sum.loss;
   const double rate = peak_rate_ * state_.schedule.factor(state_.step, config_.warmup_fraction);
   const bool is_sane = loss < kDivergedLoss * std::ranges::max(label_weights_);
   if (!is_sane || !optimizer_.update(sums, rate, state_.step + 1)) fail_as_diverged(loss);
   recent_loss_ = state_.step++ == first_step_ ? loss : std::lerp(recent_loss_, loss, 0.05);
-  state_.stretch.loss_sum += loss * static_cast<double>(rows.size());
-  state_.stretch.texts += std::ssize(rows);
+  state_.stretch.loss_sum += loss * static_cast<double>(batch.size());
+  state_.stretch.texts += std::ssize(batch);
   state_.stretch.seconds += seconds_since(start);
 
   const int64_t into_epoch = state_.step % steps_per_epoch_;
@@ -87,52 +90,63 @@ void Trainer::step() {
   if (ends_epoch && !valid_.empty()) validate();
 }
 
-std::span<const int64_t> Trainer::next_rows() {
+std::span<const Example> Trainer::rows_of(int64_t text) const {
+  return {train_.begin() + starts_of_texts_[text], train_.begin() + starts_of_texts_[text + 1]};
+}
+
+std::span<const int64_t> Trainer::next_texts() {
   const int64_t first = state_.step % steps_per_epoch_ * plan_.batch_size;
   if (first == 0 || order_.empty()) {
-    order_ = permutation(std::ssize(train_), mix(config_.seed, kOrderStream, state_.step / steps_per_epoch_));
+    order_ = permutation(texts(), mix(config_.seed, kOrderStream, state_.step / steps_per_epoch_));
   }
   return std::span(order_).subspan(first, std::min(plan_.batch_size, std::ssize(order_) - first));
 }
 
 // With a small model each thread takes whole texts through both passes; with a large one the threads share each op.
-std::vector<GradientSum> Trainer::gradients_of(std::span<const int64_t> rows) const {
+std::vector<GradientSum> Trainer::gradients_of(std::span<const int64_t> texts) const {
   const Windowing windowing = model_.windowing();
   std::vector<int64_t> lengths;
-  for (const int64_t row : rows) lengths.push_back(std::ssize(windowing.read_part(train_[row].tokens)));
+  size_t rows = 0;
+  for (const int64_t text : texts) {
+    lengths.push_back(windowing.cost(inputs_of(rows_of(text))));
+    rows += rows_of(text).size();
+  }
   const int64_t threads = threads_take_texts_ ? free_threads() : 1;
   auto parts = deal_by_tokens(lengths, kPartTokens, threads);
 
   std::vector<GradientSum> sums(std::min(threads, std::ssize(parts)));
   parallel_each(std::ssize(sums), [&](int64_t thread) {
     for (size_t part = thread; part < parts.size(); part += sums.size()) {
-      for (int64_t& index : parts[part]) index = rows[index];
-      add_gradients(parts[part], 1 / static_cast<double>(rows.size()), sums[thread]);
+      for (int64_t& index : parts[part]) index = texts[index];
+      add_gradients(parts[part], 1 / static_cast<double>(rows), sums[thread]);
     }
   });
   return sums;
 }
 
-// Cross-entropy. The loss that is reported is the encoder's.
-void Trainer::add_gradients(const std::vector<int64_t>& rows, double weight, GradientSum& sum) const {
+void Trainer::add_gradients(const std::vector<int64_t>& texts, double weight, GradientSum& sum) const {
   const Windowing windowing = model_.windowing();
-  const int64_t labels = model_.labels.size();
   PackedBatch batch;
-  std::vector<float> targets;  // smoothed and weighted
-  for (const int64_t row : rows) {
-    const Example& example = train_[row];
-    batch.add_for_training(example.tokens, example.label, windowing, mix(config_.seed, kNoiseStream, state_.step, row));
-    for (int64_t label = 0; label < labels; ++label) {
-      const double target = std::lerp(label == example.label ? 1.0 : 0.0, 1.0 / labels, config_.label_smoothing);
-      targets.push_back(static_cast<float>(-target * weight * label_weights_[example.label]));
-    }
+  std::vector<float> goals;
+  for (const int64_t text : texts) {
+    const auto rows = rows_of(text);
+    batch.add(inputs_of(rows), windowing);
+    batch.train_on(rows.front().label, mix(config_.seed, kNoiseStream, state_.step, text));
+    for (const Example& row : rows) add_goal(row, weight, goals);
   }
-  const auto factors = as_tensor(targets).view({-1, labels});
-  std::vector<Tensor> losses;
-  for (const auto& logits : model_.classifier->training_logits(batch)) {
-    losses.push_back((logits.log_softmax(1) * factors).sum());
-  }
+  const auto losses = model_.classifier->losses(batch, as_tensor(goals).view({-1, model_.labels.size()}));
   sum.add(losses.front().item<double>(), torch::autograd::grad(losses, parameters_));
+}
+
+// The score that each label should get: smoothed, and times the row's weight.
+void Trainer::add_goal(const Example& row, double weight, std::vector<float>& goals) const {
+  const int32_t labels = model_.labels.size();
+  for (int32_t label = 0; row.label != kNoLabel && label < labels; ++label) {
+    const double hard = label == row.label ? 1 : 0;
+    const double goal =
+        std::lerp(row.soft_label.empty() ? hard : row.soft_label[label], 1.0 / labels, config_.label_smoothing);
+    goals.push_back(static_cast<float>(goal * weight * label_weights_[row.label]));
+  }
 }
 
 void Trainer::record_stretch(double rate) {
@@ -179,7 +193,7 @@ Progress Trainer::progress(std::string_view phase) const {
           .step = state_.step,
           .steps = finished() ? state_.step : state_.schedule.end,
           .loss = recent_loss_,
-          .texts_per_second = steps_per_second * static_cast<double>(train_.size()) / steps_per_epoch_,
+          .texts_per_second = steps_per_second * static_cast<double>(texts()) / steps_per_epoch_,
           .seconds_left = finished() ? 0 : static_cast<double>(state_.schedule.end - state_.step) / steps_per_second};
 }
 

@@ -36,9 +36,12 @@ class Trainer {
   void resume(TrainState state);
 
  private:
-  std::span<const int64_t> next_rows();
-  std::vector<GradientSum> gradients_of(std::span<const int64_t> rows) const;
-  void add_gradients(const std::vector<int64_t>& rows, double weight, GradientSum& sum) const;
+  int64_t texts() const { return std::ssize(starts_of_texts_) - 1; }
+  std::span<const Example> rows_of(int64_t text) const;
+  std::span<const int64_t> next_texts();
+  std::vector<GradientSum> gradients_of(std::span<const int64_t> texts) const;
+  void add_gradients(const std::vector<int64_t>& texts, double weight, GradientSum& sum) const;
+  void add_goal(const Example& row, double weight, std::vector<float>& goals) const;
   void record_stretch(double rate);
   void validate();
   [[noreturn]] void fail_as_diverged(double loss) const;
@@ -48,6 +51,7 @@ class Trainer {
   Model model_;
   const Examples& train_;
   const Examples& valid_;
+  std::vector<int64_t> starts_of_texts_;  // in train_
   int64_t steps_per_epoch_;
   double peak_rate_;
   std::vector<float> label_weights_;
@@ -57,7 +61,7 @@ class Trainer {
   NamedTensors best_weights_;
   TrainState state_;
 
-  std::vector<int64_t> order_;  // of the rows in this epoch
+  std::vector<int64_t> order_;  // of the texts in this epoch
   double recent_loss_ = 0;
   int64_t first_step_ = 0;  // of this process
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();

@@ -31,7 +31,10 @@ TEST_CASE("an ini's mode picks the verb, and flags override its keys") {
 
 TEST_CASE("any text can follow --text") {
   const Arguments texts{"", "--awful", "[a, b]", "[[aabb]]", "- a=b"};
-  for (const auto& text : texts) CHECK(parse({"predict", "--text", text, "model"}).texts == Arguments{text});
+  for (const auto& text : texts) CHECK(parse({"predict", "--text", text, "model"}).questions.at(0).text == text);
+  const auto asked =
+      parse({"predict", "model", "--text", "a", "--target", "[a]", "--target=b", "--text", "c"}).questions;
+  CHECK((asked.at(0).targets == Arguments{"[a]", "b"} && asked.at(1).targets.empty()));
 }
 
 TEST_CASE("a mistaken command line is told what to do") {

@@ -6,6 +6,8 @@ import importlib
 import json
 import os
 import subprocess
+import sys
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -50,6 +52,29 @@ def call(address, method, path, body=None, headers=None):
 
 def json_lines(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def draw_text(path, lines, dark=False, **options):
+    """Saves a screenshot of these lines."""
+    font = Path(sys.prefix) / "fonts/NotoSansCJKsc-VF.ttf"
+    if not font.exists():
+        missing("conda-forge's font-ttf-noto-cjk")
+    font = need_module("PIL.ImageFont").truetype(font, 32)
+    font.set_variation_by_name("Regular")
+    image = need_module("PIL.Image").new("RGB", (750, 400), "#111" if dark else "#fff")
+    need_module("PIL.ImageDraw").Draw(image).text(
+        (30, 30), "\n".join(lines), "#eee" if dark else "#222", font, spacing=18
+    )
+    image.save(path, **options)
+    return path
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.03)
+    return result
 
 
 def read_rows(path):

@@ -84,6 +84,18 @@ def test_each_family_is_read_fine_tuned_and_handed_back(family, tmp_path, check_
         assert (TEXTS[0] + " 难吃👍")[word["offset"] :].startswith(word["word"])
 
 
+@pytest.mark.parametrize("model", ["transformer", "aen", "rnn_attention"])
+def test_each_model_of_targets_sits_on_an_encoder(model, targeted_data, tmp_path):
+    tiny_model(tmp_path / "start", "roberta")
+    job = ("train", "--train-data", targeted_data, "--encoder", "start", "--model", model, "--model-dir", "tuned")
+    trained = json.loads(sentio(*job, "--test-data", targeted_data, "--epochs", 1, "--json", cwd=tmp_path).stdout)
+    loaded = json.loads(sentio("evaluate", "tuned", targeted_data, "--json", cwd=tmp_path).stdout)
+    assert loaded["log_loss"] == pytest.approx(trained["log_loss"], abs=1e-5)
+    question = ("--text", "The food was great but the waiter was rude", "--target", "food", "--target", "Waiter")
+    answers = json_lines(sentio("predict", "tuned", "--json", *question, cwd=tmp_path))
+    assert [(one["target"], one["offset"]) for one in answers] == [("food", 4), ("waiter", 27)]
+
+
 def test_a_model_from_the_hub_works_at_once(check_logits, tmp_path):
     name = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
     hub_file(name, "config.json")

@@ -14,10 +14,12 @@ namespace {
 
 class Weights : public Classifier {
  public:
+  Weights() : Classifier({.config = make_config({{"model", "aen", "", {}}}), .vocabulary_size = 1}) {}
+
   Tensor forward(const PackedBatch& /*batch*/) const override { return {}; }
-  std::vector<Tensor> training_logits(const PackedBatch& /*batch*/) const override { return {}; }
-  void initialise() override {}
-  double rate_factor(const std::string& /*parameter*/, const TrainingConfig& /*config*/) const override { return 1; }
+  double rate_factor(const std::string& parameter, const TrainingConfig& /*config*/) const override {
+    return parameter == "embedding" ? 0 : 1;
+  }
 
   Tensor matrix = register_parameter("matrix", torch::randn({7, 13}));
   Tensor table = register_parameter("table", torch::randn({41, 5}));
@@ -52,6 +54,16 @@ TEST_CASE("AdamW with clipping matches LibTorch's, and leaves untouched rows alo
   test::check_close(ours.matrix, matrix);
   test::check_close(ours.table.slice(0, 0, 40), rows);
   CHECK(ours.table[40].equal(untouched));
+}
+
+TEST_CASE("an L2 penalty is a gradient of twice itself times the weight") {
+  const Weights weights;
+  const auto before = weights.matrix.detach().clone();
+  std::vector<GradientSum> sums(1);
+  sums[0].add(0, {torch::ones_like(before), torch::zeros({41, 5})});
+  AdamW optimizer(weights, make_config({{"l2_penalty", "0.5", "", {}}, {"clip_norm", "0", "", {}}}));
+  REQUIRE(optimizer.update(sums, 0.1, 1));
+  test::check_close(optimizer.moments().at("matrix.first_moment"), 0.1 * (1 + before));
 }
 
 TEST_CASE("a gradient that is not finite changes nothing") {

@@ -25,7 +25,10 @@ TEST_CASE("a text's scores do not depend on its company") {
   const auto predictor = trained.predictor();
   std::vector<std::string> texts{"", "\u200B"};
   for (int i = 0; i < 90; ++i) texts.push_back(repeat("the 房间 was ", i * i % 41) + (i % 2 == 0 ? "great" : "awful"));
-  const auto together = predictor.predict(std::vector<std::string_view>(texts.begin(), texts.end()));
+  std::vector<Query> queries;
+  queries.reserve(texts.size());
+  for (const auto& text : texts) queries.push_back({text});
+  const auto together = predictor.predict(queries);
   CHECK((together[0].empty() && together[1].empty()));
   for (size_t i = 2; i < texts.size(); ++i) {
     REQUIRE(std::abs(predict_one(predictor, texts[i] + "\n").scores[0] - together[i].scores[0]) < 1e-6);
@@ -47,7 +50,7 @@ TEST_CASE("the explanation points at the deciding word, by code points") {
   const test::Trained trained;
   const auto padding = repeat("we ate rice ", GENERATE(0, 3));
   const auto text = padding + "房间 was ＡＷＦＵＬ on monday";
-  const auto influences = explain(trained.predictor(), text, kNegative, 3);
+  const auto influences = explain(trained.predictor(), {text}, kNegative, 3);
   REQUIRE(influences.size() == 3);
   CHECK(influences[0].word == "ＡＷＦＵＬ");
   CHECK(influences[0].offset == std::ssize(padding) + 7);
@@ -56,7 +59,8 @@ TEST_CASE("the explanation points at the deciding word, by code points") {
 
 TEST_CASE("every word of a text of several passages is weighed") {
   const test::Trained trained;
-  const auto influences = explain(trained.predictor(), repeat("we ate rice ", 2000) + "awful", kNegative, 9999);
+  const auto text = repeat("we ate rice ", 2000) + "awful";
+  const auto influences = explain(trained.predictor(), {text}, kNegative, 9999);
   CHECK(influences.size() == 6001);
   CHECK(std::ranges::max(influences, {}, &Influence::offset).weight > 0.3);
 }
@@ -80,7 +84,7 @@ TEST_CASE("rows are marked when the model is out of its depth, or the target out
   const test::Trained trained({{"folds", "3"}});
   const auto marks = [&](const std::string& target) {
     std::vector<bool> marked;
-    predict_texts(trained.predictor(), {"the room was great", "great, замечательно хорошо"},
+    predict_texts(trained.predictor(), {{"the room was great"}, {"great, замечательно хорошо"}},
                   test::job(trained.scratch, {{"target_accuracy", target}}), [&](const std::vector<Answer>& answers) {
                     for (const auto& answer : answers) marked.push_back(answer.needs_review);
                   });

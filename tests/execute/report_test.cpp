@@ -14,8 +14,8 @@ using Catch::Matchers::ContainsSubstring;
 using Catch::Matchers::WithinAbs;
 
 TEST_CASE("a report's figures are those worked out on paper") {
-  const Prediction says_a{{0.75F, 0.25F, 0}, 3};
-  const Prediction says_b{{0.05F, 0.95F, 0}, 20};
+  const Prediction says_a{{}, {0.75F, 0.25F, 0}, 3};
+  const Prediction says_b{{}, {0.05F, 0.95F, 0}, 20};
   const Outcomes outcomes{{says_a, 0, 1}, {says_a, 0, 2}, {says_a, 1, 3}, {says_b, 1, 4}, {says_b, 0, 5}};
   const SeenTexts seen(Examples{{.tokens = {}, .text_hash = 1}}, Examples{{.tokens = {}, .text_hash = 4}});
   const auto report = make_report(outcomes, Labels({"a", "</script>", "unused"}), seen, "paper");

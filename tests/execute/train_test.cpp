@@ -166,8 +166,7 @@ TEST_CASE("class weights and label smoothing set the scores that a useless text 
   for (int row = 0; row < 30; ++row) reviews += row % 5 == 0 ? "same words,rare\n" : "same words,common\n";
   job.scratch.write("reviews.csv", reviews);
   train(job.config());
-  const auto scores =
-      open_predictor(job.scratch / "model", job.config()).predict(std::array<std::string_view, 1>{"same words"});
+  const auto scores = open_predictor(job.scratch / "model", job.config()).predict(std::array{Query{"same words"}});
   CHECK(std::abs(scores[0].scores[0] - share) < 0.02);
 }
 

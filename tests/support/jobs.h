@@ -38,4 +38,18 @@ inline std::string easy_reviews(int rows, uint64_t seed = 0) {
   return csv;
 }
 
+// A CSV of sentences about two things each, which the word after each one judges. Half of them disagree.
+inline std::string targeted_reviews(int sentences) {
+  constexpr std::array kThings{"food", "waiter", "wine list", "room", "price", "view"};
+  std::string csv = "text,target,label\n";
+  for (int row = 0; row < sentences; ++row) {
+    const std::array things{kThings[row % 6], kThings[(row + 1 + mix(row) % 5) % 6]};
+    const std::array is_good{mix(row, 1) % 2 == 0, mix(row, 2) % 2 == 0};
+    const auto text = fmt::format("the {} was {} but on day n{} we thought that the {} was {}", things[0],
+                                  is_good[0] ? "great" : "awful", row, things[1], is_good[1] ? "great" : "awful");
+    for (const int i : {0, 1}) csv += fmt::format("{},{},{}\n", text, things[i], is_good[i] ? "positive" : "negative");
+  }
+  return csv;
+}
+
 }  // namespace sentio::test

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "execute/predict.h"
 #include "execute/train.h"
 #include "support/jobs.h"
 
@@ -7,8 +8,8 @@ namespace sentio::test {
 
 // A model that knows "great" from "awful".
 struct Trained {
-  explicit Trained(Keys keys = {}) {
-    scratch.write("reviews.csv", easy_reviews(600));
+  explicit Trained(Keys keys = {}, const std::string& reviews = easy_reviews(600)) {
+    scratch.write("reviews.csv", reviews);
     keys.insert({"folds", "0"});
     train(job(scratch, keys));
   }
@@ -18,8 +19,8 @@ struct Trained {
   Scratch scratch;
 };
 
-inline Prediction predict_one(const Predictor& predictor, std::string_view text) {
-  return predictor.predict({&text, 1}).front();
+inline Prediction predict_one(const Predictor& predictor, std::string_view text, std::string_view target = {}) {
+  return predictor.predict(std::array{Query{text, target.empty() ? Span{} : require_target(text, target)}}).front();
 }
 
 }  // namespace sentio::test

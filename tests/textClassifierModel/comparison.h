@@ -1,8 +1,8 @@
 #pragma once
 
-#include <catch2/catch_test_macros.hpp>
 #include <torch/csrc/autograd/autograd.h>
 
+#include "support/catch_after_torch.h"
 #include "textClassifierModel/layers/basic.h"
 
 namespace sentio::test {

@@ -67,6 +67,29 @@ TEST_CASE("attention matches its reference") {
     return [&, attention] { return attention(queries, both.chunk(2, 1)[0], both.chunk(2, 1)[1], layout); };
   };
   check_op({queries, both}, with(ops::attention), with(reference::attention));
+
+  const auto gains = input({width});
+  const auto values = input({both.size(0), heads * 37});
+  const auto additive = [&](auto attention) {
+    return [&, attention] { return attention(queries, both.chunk(2, 1)[0], gains, values, layout); };
+  };
+  if (width <= 10)
+    check_op({queries, both, gains, values}, additive(ops::additive_attention),
+             additive(reference::additive_attention));
+}
+
+TEST_CASE("a recurrence matches its reference") {
+  torch::manual_seed(8);
+  const ops::Recurrence recurrence{GENERATE(ops::Cell::kLstm, ops::Cell::kGru), offsets_of({3, 1, 0, 7, 3}),
+                                   GENERATE(false, true)};
+  const int64_t width = GENERATE(1, 21);
+  const int64_t gates = kernels::gates_of(recurrence.cell) * width;
+  const auto inputs = input({14, gates});
+  const ops::Affine hidden{input({gates, width}), input({gates})};
+  hidden.weight.detach().mul_(0.3);
+  check_op(
+      {inputs, hidden.weight, hidden.bias}, [&] { return ops::recur(inputs, hidden, recurrence); },
+      [&] { return reference::recur(inputs, hidden, recurrence); });
 }
 
 TEST_CASE("dropout, residual and norm match their reference") {
@@ -82,6 +105,7 @@ TEST_CASE("dropout, residual and norm match their reference") {
   check_op(
       {x, residual, norm.weight, norm.bias}, [&] { return ops::add_norm(x, residual, norm, dropout, 1e-5); },
       [&] { return reference::add_norm(x, residual, norm, dropout, 1e-5); });
+  check_op({x}, [&] { return ops::dropout(x, dropout); }, [&] { return reference::dropout(x, dropout); });
 }
 
 TEST_CASE("dropout drops its share, differently at each site") {

@@ -39,6 +39,14 @@ HWY_INLINE float mean_of(Vector sums, int64_t count) {
   return hn::ReduceSum(kFloats, sums) / static_cast<float>(count);
 }
 
+void drop(const Dropout& dropout, Matrix x, int64_t rows, int64_t width, float* out) {
+  for (int64_t row = 0; row < rows; ++row, out += width) {
+    const RowDropout mask(dropout, row);
+    for_each_slice(width,
+                   [&](Slice slice) HWY_ATTR { slice.store(mask(slice.load(x.from(row, 0).data), slice), out); });
+  }
+}
+
 void add_norm(const AddNorm& norm, const float* x, const float* residual, const float* bias, float epsilon,
               float* out) {
   const int64_t width = norm.width;
@@ -101,6 +109,10 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace sentio::kernels {
+
+void drop(const Dropout& dropout, Matrix x, int64_t rows, int64_t width, float* out) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(drop)(dropout, x, rows, width, out);
+}
 
 void add_norm(const AddNorm& norm, const float* x, const float* residual, const float* bias, float epsilon,
               float* out) {

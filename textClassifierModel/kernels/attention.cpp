@@ -6,9 +6,7 @@
 // Only after foreach_target.h:
 #include <cmath>
 
-#include <hwy/contrib/math/math-inl.h>
-
-#include "textClassifierModel/kernels/vectors-inl.h"
+#include "textClassifierModel/kernels/functions-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sentio::kernels::HWY_NAMESPACE {
@@ -27,13 +25,55 @@ struct Into {
 };
 
 float score_scale(const Attention& head) {
-  return 1 / std::sqrt(static_cast<float>(head.width));
+  return head.gains ? 1 : 1 / std::sqrt(static_cast<float>(head.width));
+}
+
+// One term of the additive scores of a key, for a vector of the queries in turned[width, kPanel].
+HWY_INLINE Vector additive_term(const Attention& head, const float* turned, int64_t key, int64_t column) {
+  return tanh(hn::Add(hn::Load(kFloats, turned + column * kPanel), splat(*head.keys.from(key, column).data)));
+}
+
+void score_additively(const Attention& head, const float* turned, int64_t count, float* scores) {
+  for (int64_t lane = 0; lane < count; lane += kLanes) {
+    for (int64_t key = 0; key < head.key_count; ++key) {
+      Vector sum = hn::Zero(kFloats);
+      for (int64_t column = 0; column < head.width; ++column) {
+        sum = hn::MulAdd(additive_term(head, turned + lane, key, column), splat(head.gains[column]), sum);
+      }
+      hn::Store(sum, kFloats, scores + key * kPanel + lane);
+    }
+  }
+}
+
+// From the scores' gradients. It replaces the queries in `turned` with their gradients, and adds to the others.
+void score_additively_backward(const Attention& head, const float* grads, int64_t count, float* turned, Into key_sums,
+                               float* gain_sums) {
+  for (int64_t lane = 0; lane < count; lane += kLanes) {
+    for (int64_t column = 0; column < head.width; ++column) {
+      Vector query_sum = hn::Zero(kFloats);
+      Vector gain_sum = hn::Zero(kFloats);
+      for (int64_t key = 0; key < head.key_count; ++key) {
+        const Vector term = additive_term(head, turned + lane, key, column);
+        const Vector grad = hn::Load(kFloats, grads + key * kPanel + lane);
+        const Vector inner = hn::Mul(hn::Mul(grad, splat(head.gains[column])), tanh_slope(term));
+        gain_sum = hn::MulAdd(grad, term, gain_sum);
+        query_sum = hn::Add(query_sum, inner);
+        key_sums.out[key * key_sums.stride + column] += hn::ReduceSum(kFloats, inner);
+      }
+      gain_sums[column] += hn::ReduceSum(kFloats, gain_sum);
+      hn::Store(query_sum, kFloats, turned + column * kPanel + lane);
+    }
+  }
 }
 
 // Fills weights[key, query] for `count` queries from `first`. `turned` is room for [width, kPanel].
 void weigh(const Attention& head, int64_t first, int64_t count, float* turned, float* weights) {
   copy_padded(head.queries.from(first, 0).transposed(), head.width, count, turned, kPanel);
-  multiply_panel(head.keys, head.key_count, {turned, kPanel}, count, head.width, Into{weights});
+  if (head.gains) {
+    score_additively(head, turned, count, weights);
+  } else {
+    multiply_panel(head.keys, head.key_count, {turned, kPanel}, count, head.width, Into{weights});
+  }
   const Vector scale = splat(score_scale(head));
   for (int64_t lane = 0; lane < count; lane += kLanes) {
     float* const begin = weights + lane;
@@ -48,7 +88,7 @@ void weigh(const Attention& head, int64_t first, int64_t count, float* turned, f
     for (const float* score = begin; score < end; score += kPanel) most = hn::Max(most, hn::Load(kFloats, score));
     Vector total = hn::Zero(kFloats);
     for (float* score = begin; score < end; score += kPanel) {
-      const Vector weight = hn::Exp(kFloats, hn::Mul(hn::Sub(hn::Load(kFloats, score), most), scale));
+      const Vector weight = exp(hn::Mul(hn::Sub(hn::Load(kFloats, score), most), scale));
       total = hn::Add(total, weight);
       hn::Store(weight, kFloats, score);
     }
@@ -60,15 +100,17 @@ void weigh(const Attention& head, int64_t first, int64_t count, float* turned, f
 }
 
 // out[query] = Σ over keys of weights[key, query] · rows[key]
-void mix_keys(const Attention& head, Matrix rows, const float* weights, int64_t count, float* turned, float* out) {
-  multiply_panel(rows.transposed(), head.width, {weights, kPanel}, count, head.key_count, Into{turned});
-  copy({turned, 1, kPanel}, count, head.width, out, head.out_stride);
+void mix_keys(const Attention& head, Matrix rows, int64_t width, const float* weights, int64_t count, float* turned,
+              float* out) {
+  multiply_panel(rows.transposed(), width, {weights, kPanel}, count, head.key_count, Into{turned});
+  copy({turned, 1, kPanel}, count, width, out, head.heads * width);
 }
 
 // sums[key] += Σ over queries of weights[key, query] · rows[query]
-void mix_queries(const Attention& head, Matrix rows, const float* weights, int64_t count, float* room, Into sums) {
-  for (int64_t column = 0; column < head.width; column += kPanel, sums.out += kPanel) {
-    const int64_t columns = std::min(kPanel, head.width - column);
+void mix_queries(const Attention& head, Matrix rows, int64_t width, const float* weights, int64_t count, float* room,
+                 Into sums) {
+  for (int64_t column = 0; column < width; column += kPanel, sums.out += kPanel) {
+    const int64_t columns = std::min(kPanel, width - column);
     copy_padded(rows.from(0, column), count, columns, room, kPanel);
     multiply_panel({weights, kPanel}, head.key_count, {room, kPanel}, columns, count, sums);
   }
@@ -91,36 +133,44 @@ void softmax_backward(const Attention& head, const float* weights, int64_t count
 }
 
 void attend(const Attention& head, float* out) {
-  float* const turned = scratch((head.width + head.key_count) * kPanel);
-  float* const weights = turned + head.width * kPanel;
+  const int64_t widest = std::max(head.width, head.value_width);
+  float* const turned = scratch((widest + head.key_count) * kPanel);
+  float* const weights = turned + widest * kPanel;
   for (int64_t first = 0; first < head.query_count; first += kPanel) {
     const int64_t count = std::min(kPanel, head.query_count - first);
     weigh(head, first, count, turned, weights);
-    mix_keys(head, head.values, weights, count, turned, out + first * head.out_stride);
+    mix_keys(head, head.values, head.value_width, weights, count, turned, out + first * head.heads * head.value_width);
   }
 }
 
-void attend_backward(const Attention& head, Matrix out_grad, float* query_grad, float* key_grad, float* value_grad) {
-  const int64_t padded = round_up(head.width, kLanes);
-  const int64_t room_size = std::max(head.width, kPanel) * kPanel;
-  float* const room = scratch(room_size + 2 * head.key_count * (kPanel + padded));
+void attend_backward(const Attention& head, Matrix out_grad, const AttentionGrads& into) {
+  const int64_t widest = round_up(std::max(head.width, head.value_width), kLanes);
+  const int64_t room_size = std::max(widest, kPanel) * kPanel;
+  float* const turned = scratch(2 * (room_size + head.key_count * (kPanel + widest)));
+  float* const room = turned + room_size;
   float* const weights = room + room_size;
   float* const grads = weights + head.key_count * kPanel;
-  float* const key_sums = grads + head.key_count * kPanel;
-  float* const value_sums = key_sums + head.key_count * padded;
-  std::fill_n(key_sums, 2 * head.key_count * padded, 0.0F);
+  const Into key_sums{grads + head.key_count * kPanel, widest, true};
+  const Into value_sums{key_sums.out + head.key_count * widest, widest, true};
+  std::fill_n(key_sums.out, 2 * head.key_count * widest, 0.0F);
   for (int64_t first = 0; first < head.query_count; first += kPanel) {
     const int64_t count = std::min(kPanel, head.query_count - first);
-    weigh(head, first, count, room, weights);
-    copy_padded(out_grad.from(first, 0).transposed(), head.width, count, room, kPanel);
-    multiply_panel(head.values, head.key_count, {room, kPanel}, count, head.width, Into{grads});
+    float* const query_grad = into.queries + first * head.heads * head.width;
+    weigh(head, first, count, turned, weights);
+    copy_padded(out_grad.from(first, 0).transposed(), head.value_width, count, room, kPanel);
+    multiply_panel(head.values, head.key_count, {room, kPanel}, count, head.value_width, Into{grads});
     softmax_backward(head, weights, count, grads);
-    mix_keys(head, head.keys, grads, count, room, query_grad + first * head.out_stride);
-    mix_queries(head, head.queries.from(first, 0), grads, count, room, {key_sums, padded, true});
-    mix_queries(head, out_grad.from(first, 0), weights, count, room, {value_sums, padded, true});
+    mix_queries(head, out_grad.from(first, 0), head.value_width, weights, count, room, value_sums);
+    if (head.gains) {
+      score_additively_backward(head, grads, count, turned, key_sums, into.gains);
+      copy({turned, 1, kPanel}, count, head.width, query_grad, head.heads * head.width);
+    } else {
+      mix_keys(head, head.keys, head.width, grads, count, room, query_grad);
+      mix_queries(head, head.queries.from(first, 0), head.width, grads, count, room, key_sums);
+    }
   }
-  copy({key_sums, padded}, head.key_count, head.width, key_grad, head.out_stride);
-  copy({value_sums, padded}, head.key_count, head.width, value_grad, head.out_stride);
+  copy({key_sums.out, widest}, head.key_count, head.width, into.keys, head.heads * head.width);
+  copy({value_sums.out, widest}, head.key_count, head.value_width, into.values, head.heads * head.value_width);
 }
 
 }  // namespace
@@ -134,8 +184,8 @@ void attend(const Attention& head, float* out) {
   HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(attend)(head, out);
 }
 
-void attend_backward(const Attention& head, Matrix out_grad, float* query_grad, float* key_grad, float* value_grad) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(attend_backward)(head, out_grad, query_grad, key_grad, value_grad);
+void attend_backward(const Attention& head, Matrix out_grad, const AttentionGrads& into) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(attend_backward)(head, out_grad, into);
 }
 
 }  // namespace sentio::kernels

@@ -5,9 +5,7 @@
 // Only after foreach_target.h:
 #include <numbers>
 
-#include <hwy/contrib/math/math-inl.h>
-
-#include "textClassifierModel/kernels/vectors-inl.h"
+#include "textClassifierModel/kernels/functions-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sentio::kernels::HWY_NAMESPACE {
@@ -17,7 +15,7 @@ constexpr float kBellHeight = std::numbers::inv_sqrtpi_v<float> / std::numbers::
 
 // The normal distribution, by Abramowitz and Stegun's 26.2.17: within 7.5e-8.
 HWY_INLINE Vector normal_share(Vector x, Vector& slope) {
-  slope = hn::Mul(hn::Exp(kFloats, hn::Mul(hn::Mul(x, x), splat(-0.5F))), splat(kBellHeight));
+  slope = hn::Mul(exp(hn::Mul(hn::Mul(x, x), splat(-0.5F))), splat(kBellHeight));
   const Vector t = hn::Div(splat(1), hn::MulAdd(hn::Abs(x), splat(0.2316419F), splat(1)));
   Vector sum = splat(1.330274429F);
   HWY_UNROLL(4)
@@ -33,7 +31,7 @@ HWY_INLINE Vector tanh_share(Vector x, Vector& slope) {
   constexpr float kCubic = kLinear * 0.044715F;
   const Vector square = hn::Mul(x, x);
   const Vector twice = hn::Mul(x, hn::MulAdd(square, splat(kCubic), splat(kLinear)));
-  const Vector share = hn::Div(splat(1), hn::Add(splat(1), hn::Exp(kFloats, hn::Min(hn::Neg(twice), splat(80)))));
+  const Vector share = logistic(twice);
   slope = hn::Mul(hn::NegMulAdd(share, share, share), hn::MulAdd(square, splat(3 * kCubic), splat(kLinear)));
   return share;
 }

@@ -38,19 +38,47 @@ enum class Activation : uint8_t { kRelu, kGelu, kGeluTanh };
 // Applies either kind of GELU in place. `slopes`, if not null, receives its derivative.
 void gelu(Activation kind, float* values, float* slopes, int64_t count);
 
-// One head over one text: softmax(queries · keysᵀ / √width) · values.
+// One head over one text: softmax(scores) · values. A score is q·k / √width or, with gains, gains · tanh(q + k).
 struct Attention {
-  Matrix queries;  // [query_count, width]
-  Matrix keys;     // [key_count, width]
-  Matrix values;   // [key_count, width]
+  Matrix queries;                // [query_count, width]
+  Matrix keys;                   // [key_count, width]
+  Matrix values;                 // [key_count, value_width]
+  const float* gains = nullptr;  // [width]
   int64_t query_count = 0;
   int64_t key_count = 0;
   int64_t width = 0;
+  int64_t value_width = 0;
   bool causal = false;  // the last query sees every key, the one before it one key fewer, and so on
-  int64_t out_stride = 0;
+  int64_t heads = 1;    // whose results stand side by side in each row that is written
+};
+struct AttentionGrads {
+  float* queries = nullptr;
+  float* keys = nullptr;
+  float* values = nullptr;
+  float* gains = nullptr;  // added to
 };
 void attend(const Attention& head, float* out);
-void attend_backward(const Attention& head, Matrix out_grad, float* query_grad, float* key_grad, float* value_grad);
+void attend_backward(const Attention& head, Matrix out_grad, const AttentionGrads& into);
+
+enum class Cell : uint8_t { kLstm, kGru };
+
+constexpr int64_t gates_of(Cell cell) {
+  return cell == Cell::kLstm ? 4 : 3;
+}
+
+// One token's step. The memory is an LSTM's cell, or a GRU's state.
+struct CellStep {
+  Cell cell;
+  int64_t width;
+  const float* memory_before;  // [width]
+  float* memory;               // [width]
+  float* gates;                // [4 · width], kept for the backward pass
+};
+// `input` and `hidden` are what the token and the state before it add to the gates.
+void step_cell(const CellStep& step, const float* input, const float* hidden, float* out);
+// Turns `memory_grad` into that of the memory before.
+void step_cell_backward(const CellStep& step, const float* out_grad, float* memory_grad, float* input_grad,
+                        float* hidden_grad);
 
 // Dropout keeps no mask: an element is dropped if a hash of its row's key, the site and its column is low.
 struct Dropout {
@@ -61,6 +89,8 @@ struct Dropout {
   static constexpr uint32_t kStep = 0x9E3779B9, kFirstFactor = 0x7FEB352D, kSecondFactor = 0x846CA68B;
   uint32_t threshold() const { return static_cast<uint32_t>(static_cast<double>(rate) * 4294967296.0); }
 };
+
+void drop(const Dropout& dropout, Matrix x, int64_t rows, int64_t width, float* out);
 
 // out = layer_norm(residual + dropout(x)) · gain + bias, on `rows` rows of `width`.
 struct AddNorm {
@@ -102,6 +132,7 @@ struct AdamStep {
   float beta2 = 0;
   float epsilon = 0;
   float step_size = 0;  // the rate, with both bias corrections
+  float l2_slope = 0;   // the gradient gains this times the weight
   float shrink = 1;     // 1 - rate · weight decay
 };
 void adam(const AdamStep& step, const float* grad, float* first, float* second, float* weights, int64_t count);

@@ -62,7 +62,8 @@ float sum_of_squares(const float* values, int64_t count) {
 
 void adam(const AdamStep& step, const float* grad, float* first, float* second, float* weights, int64_t count) {
   for_each_slice(count, [=](Slice slice) HWY_ATTR {
-    const Vector g = hn::Mul(slice.load(grad), splat(step.grad_scale));
+    const Vector g =
+        hn::MulAdd(slice.load(grad), splat(step.grad_scale), hn::Mul(slice.load(weights), splat(step.l2_slope)));
     const Vector square = hn::Mul(g, g);
     const Vector m = hn::MulAdd(hn::Sub(slice.load(first), g), splat(step.beta1), g);
     const Vector v = hn::MulAdd(hn::Sub(slice.load(second), square), splat(step.beta2), square);

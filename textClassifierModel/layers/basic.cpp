@@ -2,10 +2,12 @@
 
 namespace sentio {
 
-void AffineLayer::initialise() {
-  if (weight.dim() == 1) return;
-  const double bound = 1 / std::sqrt(weight.size(1));
-  weight.detach().uniform_(-bound, bound);
+void Layer::initialise() {
+  for (const auto& weight : parameters(/*recurse=*/false)) {
+    if (weight.dim() == 1) continue;
+    const double bound = 1 / std::sqrt(weight.size(1));
+    weight.detach().uniform_(-bound, bound);
+  }
 }
 
 std::shared_ptr<AffineLayer> make_linear(int64_t in, int64_t out) {

@@ -2,20 +2,30 @@
 
 #include <torch/nn/module.h>
 
+#include "data_util/packed_batch.h"
 #include "textClassifierModel/ops/ops.h"
 
 namespace sentio {
 
 using at::Tensor;
 
+// A module that owns weights.
+class Layer : public torch::nn::Module {
+ public:
+  // Gives its own matrices their random first weights.
+  void initialise();
+
+ protected:
+  Tensor add_weight(const std::string& name, at::IntArrayRef sizes) {
+    return register_parameter(name, torch::empty(sizes));
+  }
+};
+
 // A weight and a bias under the names that PyTorch gives them.
-class AffineLayer : public torch::nn::Module, public ops::Affine {
+class AffineLayer : public Layer, public ops::Affine {
  public:
   AffineLayer(const Tensor& first_weight, const Tensor& first_bias)
       : ops::Affine{register_parameter("weight", first_weight), register_parameter("bias", first_bias)} {}
-
-  // Gives a linear layer its random first weights. A norm has its own already.
-  void initialise();
 };
 
 // With no weights set yet, since most are about to be loaded.
@@ -31,6 +41,16 @@ Tensor as_tensor(const std::vector<Value>& values) {
   auto tensor = at::empty({std::ssize(values)}, c10::CppTypeToScalarType<Value>::value);
   std::ranges::copy(values, tensor.template data_ptr<Value>());
   return tensor;
+}
+
+// Each token's key for dropout; undefined outside training.
+inline Tensor noise_of(const PackedBatch& batch) {
+  return batch.is_for_training() ? as_tensor(batch.noise) : Tensor();
+}
+
+// Dropout's sites for a model's own layers.
+inline uint32_t site_above_encoder(uint32_t number) {
+  return static_cast<uint32_t>(mix(number));
 }
 
 }  // namespace sentio

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "textClassifierModel/layers/targets.h"
 #include "textClassifierModel/profile.h"
 
 namespace sentio {
@@ -14,7 +15,7 @@ constexpr double kRunDropout = 0.1;
 void write_leaning(std::span<const int32_t> counts, const float* scales, int32_t own_label, float gain, float* out) {
   float mean = 0;
   for (int32_t label = 0; label < std::ssize(counts); ++label) {
-    const auto count = static_cast<float>(counts[label] - (label == own_label ? 1 : 0));
+    const auto count = static_cast<float>(std::max(0, counts[label] - (label == own_label ? 1 : 0)));
     out[label] = gain * std::log(1 + count * scales[label]);
     mean += out[label];
   }
@@ -70,7 +71,8 @@ Tensor NgramEvidence::leanings(const PackedBatch& batch, const std::vector<int64
   return as_tensor(features).view({-1, longest * labels});
 }
 
-// Each run counts once in a text, and a text's weights have unit length.
+// A bag for each answer. Each run counts once in it, the more the nearer to its target, and its weights have unit
+// length.
 ops::Bags NgramEvidence::tf_idf(const PackedBatch& batch, const std::vector<int64_t>& rows) const {
   std::vector<int64_t> offsets{0};
   std::vector<int64_t> distinct;
@@ -78,16 +80,17 @@ ops::Bags NgramEvidence::tf_idf(const PackedBatch& batch, const std::vector<int6
   thread_local std::vector<bool> is_listed;
   is_listed.resize(std::max<size_t>(is_listed.size(), counts_->size()));
   const int64_t longest = counts_->longest();
-  for (int64_t text = 0; text < batch.texts(); ++text) {
+  const auto add_bag = [&](int64_t text, const PackedBatch::Target* target) {
     float squares = 0;
-    for (const int64_t row :
-         std::span(rows).subspan(batch.text_offsets[text] * longest, batch.text(text).size() * longest)) {
+    for (int64_t run = batch.text_offsets[text] * longest; run < batch.text_offsets[text + 1] * longest; ++run) {
+      const int64_t row = rows[run];
       if (row == NgramCounts::kAbsent || is_listed[row]) continue;
       is_listed[row] = true;
       const auto counts = counts_->counts(row);
       const auto holders = static_cast<float>(std::reduce(counts.begin(), counts.end()));
       distinct.push_back(row);
       weights.push_back(1 + std::log(static_cast<float>(counts_->texts() + 1) / (holders + 1)));
+      if (target) weights.back() *= nearness(run / longest, *target);
       squares += weights.back() * weights.back();
     }
     const float inverse_length = 1 / std::sqrt(squares);
@@ -96,7 +99,9 @@ ops::Bags NgramEvidence::tf_idf(const PackedBatch& batch, const std::vector<int6
       is_listed[distinct[i]] = false;
     }
     offsets.push_back(std::ssize(distinct));
-  }
+  };
+  for (const auto& target : batch.targets) add_bag(target.text, &target);
+  for (int64_t text = 0; batch.targets.empty() && text < batch.texts(); ++text) add_bag(text, nullptr);
   return {as_tensor(offsets), as_tensor(distinct), as_tensor(weights)};
 }
 

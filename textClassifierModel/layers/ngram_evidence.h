@@ -12,7 +12,7 @@ class NgramEvidence : public torch::nn::Module {
 
   struct Output {
     Tensor by_token;  // [T, D]: how the runs that end at each token lean, for the encoder to weigh in context
-    Tensor logits;    // [B, labels]: a linear model of each text's runs, weighted by TF-IDF
+    Tensor logits;    // [answers, labels]: a linear model of each text's runs, weighted by TF-IDF
   };
   Output forward(const PackedBatch& batch) const;
 

@@ -3,6 +3,39 @@
 namespace sentio::ops {
 namespace {
 
+kernels::Dropout mask_from(const Dropout& dropout, int64_t first_row) {
+  kernels::Dropout mask{.site = dropout.site, .rate = static_cast<float>(dropout.rate)};
+  if (dropout.row_keys.defined()) mask.row_keys = static_cast<const uint32_t*>(dropout.row_keys.data_ptr()) + first_row;
+  return mask;
+}
+
+void remember(Context* context, const Dropout& dropout) {
+  context->saved_data = {{"keys", dropout.row_keys}, {"site", int64_t{dropout.site}}, {"rate", dropout.rate}};
+}
+
+Dropout remembered(Context* context) {
+  auto& saved = context->saved_data;
+  return {saved["keys"].toTensor(), static_cast<uint32_t>(saved["site"].toInt()), saved["rate"].toDouble()};
+}
+
+struct Drop : torch::autograd::Function<Drop> {
+  static Tensor dropped(const Tensor& x, const Dropout& dropout) {
+    const Timed timed("dropout");
+    auto out = x.new_empty(x.sizes());
+    kernels::drop(mask_from(dropout, 0), matrix(x), x.size(0), x.size(1), floats(out));
+    return out;
+  }
+
+  static Tensor forward(Context* context, const Tensor& x, const Dropout& dropout) {
+    remember(context, dropout);
+    return dropped(x, dropout);
+  }
+
+  static Tensors backward(Context* context, const Tensors& out_grads) {
+    return {dropped(with_dense_rows(out_grads[0]), remembered(context)), {}};
+  }
+};
+
 // What both passes need.
 struct NormState {
   Tensor gain;
@@ -19,10 +52,8 @@ struct NormState {
       const int64_t first = normalized.size(0) * share / count;
       const int64_t end = normalized.size(0) * (share + 1) / count;
       const int64_t start = first * gain.size(0);
-      kernels::Dropout mask{.site = dropout.site, .rate = static_cast<float>(dropout.rate)};
-      if (dropout.row_keys.defined()) mask.row_keys = static_cast<const uint32_t*>(dropout.row_keys.data_ptr()) + first;
-      work(kernels::AddNorm{end - first, gain.size(0), mask, floats(gain), floats(normalized) + start,
-                            floats(inverse_deviation) + first},
+      work(kernels::AddNorm{end - first, gain.size(0), mask_from(dropout, first), floats(gain),
+                            floats(normalized) + start, floats(inverse_deviation) + first},
            start, share);
     });
   }
@@ -33,8 +64,8 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
                         const Tensor& bias, const Dropout& dropout, double epsilon) {
     const Timed timed("add and norm");
     const NormState state{gain, at::empty_like(x), x.new_empty({x.size(0)}), dropout};
-    context->save_for_backward({gain, state.normalized, state.inverse_deviation, dropout.row_keys});
-    context->saved_data = {{"site", int64_t{dropout.site}}, {"rate", dropout.rate}};
+    context->save_for_backward({gain, state.normalized, state.inverse_deviation});
+    remember(context, dropout);
     auto out = at::empty_like(x);
     state.for_each_share([&](const kernels::AddNorm& rows, int64_t start, int64_t /*share*/) {
       kernels::add_norm(rows, floats(x) + start, floats(residual) + start, floats(bias), epsilon, floats(out) + start);
@@ -45,8 +76,7 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
   static Tensors backward(Context* context, const Tensors& out_grads) {
     const Timed timed("add and norm, backward");
     const auto saved = context->get_saved_variables();
-    const auto site = static_cast<uint32_t>(context->saved_data["site"].toInt());
-    const NormState state{saved[0], saved[1], saved[2], {saved[3], site, context->saved_data["rate"].toDouble()}};
+    const NormState state{saved[0], saved[1], saved[2], remembered(context)};
     const auto out_grad = out_grads[0].contiguous();
     const auto x_grad = at::empty_like(out_grad);
     const auto residual_grad = at::empty_like(out_grad);
@@ -63,6 +93,11 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
 };
 
 }  // namespace
+
+Tensor dropout(const Tensor& x, const Dropout& dropout) {
+  if (!has_kernels(x) || !dropout.row_keys.defined()) return reference::dropout(x, dropout);
+  return Drop::apply(with_dense_rows(x), dropout);
+}
 
 Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout, double epsilon) {
   if (!has_kernels(x)) return reference::add_norm(x, residual, norm, dropout, epsilon);

@@ -68,7 +68,7 @@ struct LinearGrads {
 // and the slopes for GELU.
 LinearGrads project_backward(const Tensor& grad, const Tensor& x, const Tensor& weight, const Tensor& gate = {}) {
   const auto x_grad = gate.defined() ? staggered(x.size(0), x.size(1), x) : x.new_empty(x.sizes());
-  const LinearGrads grads{x_grad, at::empty_like(weight), weight.new_empty({weight.size(0)})};
+  const LinearGrads grads{x_grad, weight.new_empty(weight.sizes()), weight.new_empty({weight.size(0)})};
   multiply_on_threads(product(matrix(grad).transposed(), matrix(x), x.size(0), grads.weight));
   auto job = product(matrix(grad), matrix(weight), weight.size(0), grads.x);
   if (gate.defined()) {

@@ -10,6 +10,7 @@ namespace sentio::ops {
 
 using at::Tensor;
 using kernels::Activation;
+using kernels::Cell;
 
 struct Affine {
   Tensor weight;  // [out, in], or [D] for a norm
@@ -30,8 +31,33 @@ struct AttentionLayout {
   bool causal = false;  // counted from the end, so that new queries can attend to stored keys
 };
 
-// queries [Tq, D], keys and values [Tk, D] → [Tq, D]
+// A head scores by q·k / √d: queries [Tq, H·d], keys [Tk, H·d], values [Tk, V] → [Tq, V]
 Tensor attention(const Tensor& queries, const Tensor& keys, const Tensor& values, const AttentionLayout& layout);
+
+// The same, but it scores by gains · tanh(q + k), with gains [d].
+Tensor additive_attention(const Tensor& queries, const Tensor& keys, const Tensor& gains, const Tensor& values,
+                          const AttentionLayout& layout);
+
+// While it lives, it keeps the weights of each attention that this thread runs over a batch's first text.
+class AttentionRecord {
+ public:
+  AttentionRecord();
+  AttentionRecord(const AttentionRecord&) = delete;
+  AttentionRecord& operator=(const AttentionRecord&) = delete;
+  ~AttentionRecord();
+
+  std::vector<Tensor> weights;  // each [H, queries, keys]; causal ones are left out
+};
+
+struct Recurrence {
+  Cell cell;
+  Tensor offsets;  // [B + 1]: each run of rows starts from zeros
+  bool backwards = false;
+};
+
+// The state at each token. inputs [T, gates·W] are what the token adds to the gates, and `hidden` gives what the
+// state before it does. → [T, W]
+Tensor recur(const Tensor& inputs, const Affine& hidden, const Recurrence& recurrence);
 
 // The mask depends on these alone, and so not on how texts are shared among batches and threads.
 struct Dropout {
@@ -39,6 +65,8 @@ struct Dropout {
   uint32_t site = 0;
   double rate = 0;
 };
+
+Tensor dropout(const Tensor& x, const Dropout& dropout);
 
 // layer_norm(residual + dropout(x))
 Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout, double epsilon);

@@ -4,6 +4,7 @@
 
 #include "data_util/table/read/encoding.h"
 #include "data_util/table/read/formats.h"
+#include "data_util/table/read/image.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {
@@ -63,8 +64,7 @@ class FolderReader : public FixedColumns {
     if (given_ == files_.size()) return false;
     const auto& name = files_[given_++];
     const Source file(folder_.path() / name);
-    if (given_encoding_.empty() && is_binary(file.head())) file.fail("it is not a text file; move it away");
-    const auto text = TextStream(file, encoding_of(file)).read_all(kMaxCellBytes);
+    const auto text = text_of(file);
     file.check_cell(1, text.size());
     row = {{{valid_utf8(name)}, {std::string(trim(text))}, {valid_utf8(name.substr(0, name.find('/')))}},
            static_cast<int64_t>(given_)};
@@ -73,6 +73,12 @@ class FolderReader : public FixedColumns {
   }
 
  private:
+  std::string text_of(const Source& file) {
+    if (is_image(file.head())) return text_of_image(file);
+    if (given_encoding_.empty() && is_binary(file.head())) file.fail("it is neither text nor an image; move it away");
+    return TextStream(file, encoding_of(file)).read_all(kMaxCellBytes);
+  }
+
   // One review is too short to tell its encoding by, so the files that are not Unicode vote.
   std::string encoding_of(const Source& file) {
     if (!given_encoding_.empty() || is_unicode(file.head())) return given_encoding_;
@@ -80,7 +86,7 @@ class FolderReader : public FixedColumns {
     std::map<std::string, size_t> votes{{"", 0}};
     for (size_t i = given_ - 1; i < std::min(files_.size(), given_ + 200); ++i) {
       const Source voter(folder_.path() / files_[i]);
-      const auto guess = is_unicode(voter.head()) ? "" : guess_encoding(voter.head());
+      const auto guess = is_unicode(voter.head()) || is_image(voter.head()) ? "" : guess_encoding(voter.head());
       if (!guess.empty()) votes[guess] += voter.head().size();
     }
     voted_encoding_ = std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;

@@ -22,6 +22,9 @@ Table open_delimited(TextStream text, char separator, const InputConfig& config)
 Table open_json(TextStream text, const InputConfig& config);
 Table open_plain_lines(TextStream text);
 Table open_fasttext(TextStream text);
+Table open_three_lines(TextStream text);
+Table open_semeval(TextStream text, const InputConfig& config);
+Table open_image(const Source& source);
 Table open_folder(const Source& source, const InputConfig& config);
 Table open_xlsx(const Source& source, const InputConfig& config);
 Table open_xls(const Source& source, const InputConfig& config);
@@ -43,5 +46,6 @@ class FixedColumns : public TableReader {
 };
 
 constexpr std::string_view kFastTextLabel = "__label__";
+constexpr std::string_view kTargetMark = "$T$";
 
 }  // namespace sentio::tables

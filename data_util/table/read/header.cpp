@@ -86,6 +86,7 @@ int name_evidence(const Cell& cell, const InputConfig& config) {
   if (cell.text.size() > kLongestName || is_blank(cell) || looks_numeric(cell.text)) return 0;
   const auto name = fold(cell.text);
   if (name == fold(config.text_column) || name == fold(config.label_column)) return 2;
+  if (name == fold(config.target_column) && name != kNoColumn) return 2;
   const auto [role, certain] = meaning_of(name);
   if (!certain) return 0;
   return role == Role::kOther || role == Role::kCategory ? 1 : 2;

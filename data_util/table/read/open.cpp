@@ -2,6 +2,7 @@
 
 #include "data_util/table/read/encoding.h"
 #include "data_util/table/read/formats.h"
+#include "data_util/table/read/image.h"
 #include "data_util/table/read/separator.h"
 #include "data_util/table/reviews.h"
 #include "getConfig/strings.h"
@@ -51,6 +52,17 @@ bool starts_markup(std::string_view text) {
          start == "<!doctype";
 }
 
+bool starts_semeval(std::string_view text) {
+  return text.starts_with('<') && text.substr(0, 1000).find("<sentences") != std::string_view::npos;
+}
+
+// The second line tells it from a table or a list of texts that each hold the mark.
+bool starts_three_lines(std::string_view text) {
+  const auto has_mark = [](Line line) { return line.text.find(kTargetMark) != std::string_view::npos; };
+  const Line second = first_line(text.substr(first_line(text).size_with_end));
+  return has_mark(first_line(text)) && !second.text.empty() && !has_mark(second);
+}
+
 bool has_fasttext_label(std::string_view text) {
   const size_t at = text.find(kFastTextLabel);
   return at != std::string_view::npos && !trim(text.substr(at + kFastTextLabel.size(), 1)).empty();
@@ -69,7 +81,9 @@ Table open_text_table(TextStream text, const InputConfig& config) {
   if (const auto separator = take_separator_line(text)) return open_delimited(std::move(text), *separator, config);
   const auto start = trim(text.ahead());
   if (starts_json(start)) return open_json(std::move(text), config);
-  if (starts_markup(start)) text.source().fail("it is XML or HTML; {}", kAdvice);
+  if (starts_semeval(start)) return open_semeval(std::move(text), config);
+  if (starts_markup(start)) text.source().fail("it is HTML, or XML that is not SemEval's; {}", kAdvice);
+  if (starts_three_lines(start)) return open_three_lines(std::move(text));
 
   if (has_fasttext_label(first_line(start).text)) return open_fasttext(std::move(text));
   const auto extension = lower_case(text.source().path().extension().string());
@@ -87,6 +101,7 @@ Table open_source(const Source& source, const InputConfig& config) {
   if (head.starts_with("PK\3\4")) return open_xlsx(source, config);
   if (head.starts_with("\xD0\xCF\x11\xE0")) return open_xls(source, config);
   if (head.starts_with("PAR1\x15")) return open_parquet(source);
+  if (is_image(head)) return open_image(source);
   return open_text_table(open_text(source, config), config);
 }
 

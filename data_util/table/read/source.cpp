@@ -29,6 +29,23 @@ Source::Source(const Path& path) : path_(path), name_(path == "-" ? "standard in
   if (!is_folder_) head_ = read_chunk(0);
 }
 
+Source::Source(const std::string& name, std::string_view bytes, Notes& notes)
+    : path_(name), name_(name), is_rereadable_(true), notes_(&notes) {
+  TemporaryFile copy;
+  copy.write(bytes);
+  file_ = copy.rewind();
+  head_ = read_chunk(0);
+}
+
+std::string Source::read_whole(size_t most) const {
+  std::string whole;
+  for (auto bytes = head_; !bytes.empty(); bytes = read(whole.size())) {
+    whole += bytes;
+    if (whole.size() > most) fail("it is over the limit of {} MiB", most / kMebibyte);
+  }
+  return whole;
+}
+
 std::string Source::read(size_t offset) const {
   if (offset < head_.size()) return head_.substr(offset);
   return file_ && head_.size() == kChunkBytes ? read_chunk(offset) : "";
@@ -89,7 +106,12 @@ void Source::check(const Row& row) const {
 }
 
 void Source::log(bool is_warning, std::string_view message) const {
-  if (!is_quiet_) spdlog::log(is_warning ? spdlog::level::warn : spdlog::level::info, "{}: {}", name_, message);
+  if (is_quiet_) return;
+  if (notes_) {
+    notes_->emplace_back(message);
+  } else {
+    spdlog::log(is_warning ? spdlog::level::warn : spdlog::level::info, "{}: {}", name_, message);
+  }
 }
 
 void Tally::add(int64_t line) {

@@ -16,7 +16,12 @@ namespace sentio::tables {
 // The bytes of a file or a pipe, and the one way to tell the user about them. Copies share the open file.
 class Source {
  public:
+  using Notes = std::vector<std::string>;
+
   explicit Source(const Path& path);
+
+  // Bytes that were sent to us. What would be logged about them goes to `notes`.
+  Source(const std::string& name, std::string_view bytes, Notes& notes);
 
   const Path& path() const { return path_; }
   const std::string& name() const { return name_; }
@@ -31,6 +36,9 @@ class Source {
   // A pipe becomes rereadable by being copied to a temporary file, before any of it is read.
   bool is_rereadable() const { return is_rereadable_; }
   void make_rereadable();
+
+  // All the bytes of a source that is small by its nature. Throws past `most`.
+  std::string read_whole(size_t most) const;
 
   // For a library that must open the file itself.
   std::string rereadable_path();
@@ -77,6 +85,7 @@ class Source {
   bool is_folder_ = false;
   bool is_rereadable_ = false;
   bool is_quiet_ = false;
+  Notes* notes_ = nullptr;
 };
 
 // The lines on which one oddity was met, so that all of them take one line of the log.

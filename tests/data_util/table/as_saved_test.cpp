@@ -15,9 +15,9 @@ TEST_CASE("real files give their rows and labels with no flags") {
   const auto expectations = read_text_file(shared_file("as_saved/EXPECTED.tsv"));
   for (const auto line : split(trim(expectations), '\n')) {
     const auto fields = split(line, '\t');  // file, encoding, format, header, text, label, rows, label counts
-    if (fields[0] == "file" || fields[0].starts_with("Laptops")) continue;
+    if (fields[0] == "file") continue;
 #ifndef SENTIO_RICH_FORMATS
-    if (fields[2].starts_with("xls")) continue;
+    if (fields[2].starts_with("xls") || fields[2].ends_with("xml")) continue;
 #endif
     CAPTURE(line);
     const auto need = fields[5] == "(none)" ? ReviewReader::Need::kTexts : ReviewReader::Need::kTextsAndLabels;
@@ -32,6 +32,7 @@ TEST_CASE("real files give their rows and labels with no flags") {
     }
     CHECK(std::to_string(rows) == fields[6]);
     CHECK(right_texts == rows);
+    CHECK(reviews.choice().target.has_value() == fields[0].starts_with("Laptops"));
     CHECK(nlohmann::json(labels) == nlohmann::json::parse(fields[7]));
   }
 }

@@ -1,4 +1,4 @@
-#include "textClassifierModel/pretrained/architecture.h"
+#include "textClassifierModel/backbones/architecture.h"
 
 #include <algorithm>
 #include <array>
@@ -43,7 +43,6 @@ Architecture::Architecture(nlohmann::json stored) try : json(std::move(stored)) 
     if (value < 1 || value > most) throw InputError("its {} must be 1 to {}", key, most);
     return static_cast<int>(value);
   };
-  config.model = "transformer";
   config.embedding_size = count(is_distilled ? "dim" : "hidden_size", 4096);
   config.num_layers = count(is_distilled ? "n_layers" : "num_hidden_layers", 48);
   config.num_heads = count(is_distilled ? "n_heads" : "num_attention_heads", config.embedding_size);

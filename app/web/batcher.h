@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/web/metrics.h"
+#include "app/web/work_queue.h"
+#include "execute/prediction/predictor.h"
+
+namespace sentio {
+
+// The texts of one request, and how their predictions become its response.
+struct PredictJob : Waiting {
+  std::shared_ptr<const Predictor> predictor;
+  std::shared_ptr<const void> texts;  // what the queries point into
+  std::vector<Query> queries;
+  std::function<Response(std::span<const Prediction>)> respond;
+
+  // A rough count, since tokenizing is part of the work.
+  int64_t tokens() const;
+};
+
+// Runs the model on a thread of its own. It never waits for a batch to fill: each is what came during the last one.
+class Batcher {
+ public:
+  static constexpr int64_t kTokensInBatch = 2048;
+
+  Batcher(const Config& config, Metrics& metrics);
+
+  void push(PredictJob job) { queue_.push(std::move(job)); }
+  size_t size() const { return queue_.size(); }
+
+ private:
+  void work(const std::stop_token& stop, const JobConfig& config);
+
+  Metrics& metrics_;
+  WorkQueue<PredictJob> queue_;
+  std::jthread worker_;
+};
+
+}  // namespace sentio

@@ -1,0 +1,126 @@
+#include "app/web/served_model.h"
+
+#include <cmath>
+#include <condition_variable>
+#include <fstream>
+
+#include <malloc.h>
+#include <spdlog/spdlog.h>
+
+#include "app/web/background.h"
+#include "execute/machine.h"
+#include "execute/storage/model_folder.h"
+#include "getConfig/input_error.h"
+
+namespace sentio {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+constexpr auto kLookEvery = std::chrono::milliseconds(300);
+
+json report_in(const Path& folder) {
+  std::ifstream file(model_file(folder, "report.json"));
+  json report = json::parse(file, nullptr, /*allow_exceptions=*/false);
+  if (!report.is_object()) return nullptr;
+  report.erase("run");
+  return report;
+}
+
+}  // namespace
+
+ServedModel::ServedModel(Path name, Config config) : name_(std::move(name)), config_(std::move(config)) {
+  use_machine(config_);
+  config_.threads = 1;  // to load with. A second team of threads would make every team sleep between ops.
+  use_cores(config_);
+  auto files = state_of_model_files(name_);
+  if (fs::exists(model_file(name_, "config.json")) || !is_in_use(name_)) {
+    current_ = load();
+  } else {
+    spdlog::info("{} is being trained; its model is served as soon as it is ready", name_.string());
+  }
+  if (fs::is_directory(name_))
+    watcher_ = std::jthread([this, files](const std::stop_token& stop) { watch(stop, files); });
+}
+
+std::shared_ptr<const LoadedModel> ServedModel::load() const {
+  Model model = load_for_prediction(name_, config_, Weights::kCopied);  // so that writing over the file harms nothing
+  const Predictor predictor(model);
+  const Prediction trial = predictor.predict(std::array{Query{"a", {0, 1}}}).front();
+  if (!std::ranges::all_of(trial.scores, [](float score) { return std::isfinite(score); })) {
+    throw InputError("{} gives scores that are not numbers; train it again", name_.string());
+  }
+  model.config.long_text = "windows";
+  const auto last = current();
+  return std::make_shared<LoadedModel>(predictor, Predictor(model), report_in(name_), last ? last->version + 1 : 1);
+}
+
+void ServedModel::watch(const std::stop_token& stop, std::string loaded_files) {
+  lower_priority();
+  use_cores(config_);
+  std::mutex idle;
+  std::unique_lock idle_lock(idle);
+  std::string seen = loaded_files;
+  while (std::condition_variable_any().wait_for(idle_lock, stop, kLookEvery, [] { return false; }),
+         !stop.stop_requested()) {
+    // Files that are still being written, before the load or during it, may be parts of two models.
+    const bool is_settled = std::exchange(seen, state_of_model_files(name_)) == seen;
+    if (!is_settled || seen == loaded_files) continue;
+    std::shared_ptr<const LoadedModel> fresh;
+    std::string problem;
+    try {
+      fresh = load();
+    } catch (const std::exception& error) {
+      problem = error.what();
+    }
+    if (state_of_model_files(name_) != seen) continue;
+    loaded_files = seen;
+    fresh ? spdlog::info("Serving the new model in {}", name_.string())
+          : spdlog::warn("The new model is refused, and the old one stays: {}", problem);
+    {
+      const std::scoped_lock lock(mutex_);
+      if (fresh) std::swap(current_, fresh);
+      problem_ = problem;
+    }
+    fresh.reset();
+    ::malloc_trim(0);
+  }
+}
+
+std::shared_ptr<const LoadedModel> ServedModel::current() const {
+  const std::scoped_lock lock(mutex_);
+  return current_;
+}
+
+std::shared_ptr<const LoadedModel> ServedModel::require() const {
+  if (auto model = current()) return model;
+  throw Refusal(error_response(503, "Unhealthy", "the first model is still being trained"));
+}
+
+std::string ServedModel::problem() const {
+  const std::scoped_lock lock(mutex_);
+  return problem_;
+}
+
+json ServedModel::training() const {
+  std::error_code absent;
+  const auto written = fs::last_write_time(name_ / "metrics.jsonl", absent);
+  if (absent || written <= fs::last_write_time(model_file(name_, "config.json"), absent)) return nullptr;
+  json curves = json::array();
+  std::ifstream file(name_ / "metrics.jsonl");
+  for (std::string line; std::getline(file, line);) {
+    if (auto figures = json::parse(line, nullptr, /*allow_exceptions=*/false); figures.is_object())
+      curves.push_back(figures);
+  }
+  const auto age = std::chrono::duration_cast<std::chrono::seconds>(fs::file_time_type::clock::now() - written);
+  return {{"curves", curves}, {"seconds_ago", age.count()}};
+}
+
+std::string ServedModel::id() const {
+  std::error_code absent;
+  const Path folder = fs::canonical(name_, absent);
+  return (absent ? name_ : folder.filename()).string();
+}
+
+}  // namespace sentio

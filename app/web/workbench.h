@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/web/http.h"
+#include "app/web/served_model.h"
+
+// What only the page asks for. Each takes a while, and so runs in the background. None keeps anything.
+namespace sentio {
+
+struct WorkbenchRequest {
+  const Request& http;
+  const ServedModel& served;
+  const Config& config;
+};
+
+// The model's name and labels, and any training in its folder.
+Response show_status(const WorkbenchRequest& request);
+Response show_report(const WorkbenchRequest& request);
+
+// For {"text", "target", "offset"}: the scores, and the words that mattered.
+Response analyse_review(const WorkbenchRequest& request);
+
+// For the same and {"layer", "head"}: that head's weights, and the tokens that they are between.
+Response show_attention(const WorkbenchRequest& request);
+
+Response read_screenshot(const WorkbenchRequest& request);
+
+// The page holds a table between these three. A cell travels as its text, after a digit for its Cell::Kind.
+Response read_table(const WorkbenchRequest& request);   // from a file
+Response score_rows(const WorkbenchRequest& request);   // some of its rows
+Response write_table(const WorkbenchRequest& request);  // from a JSON array on each line, the first of names
+
+// Whether the page marks an answer as unsure.
+bool is_unsure(const Predictor& predictor, const Prediction& prediction, std::string_view text);
+
+}  // namespace sentio

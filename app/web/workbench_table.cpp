@@ -1,0 +1,168 @@
+#include <fmt/format.h>
+
+#include "app/web/api.h"
+#include "app/web/workbench.h"
+#include "data_util/files.h"
+#include "data_util/table/read/formats.h"
+#include "data_util/table/reviews.h"
+#include "data_util/table/values.h"
+#include "data_util/targets.h"
+#include "execute/json_text.h"
+#include "execute/prediction/answer.h"
+#include "execute/reports/target_tally.h"
+#include "getConfig/strings.h"
+
+namespace sentio {
+namespace {
+
+using nlohmann::json;
+
+// What a browser holds with ease.
+constexpr int64_t kMostRows = 500'000;
+constexpr size_t kMostBytes = size_t{128} << 20;
+
+constexpr size_t kMostRowsScored = 5000;
+
+std::string packed(const Cell& cell) {
+  return static_cast<char>('0' + static_cast<int>(cell.kind)) + cell.text;
+}
+
+Cell unpacked(const std::string& text) {
+  const int kind = text.empty() ? -1 : text[0] - '0';
+  if (kind < 0 || kind > static_cast<int>(Cell::Kind::kJson)) refuse(422, "a cell lacks its kind");
+  return {text.substr(1), static_cast<Cell::Kind>(kind)};
+}
+
+// The file's own settings over the server's.
+InputConfig input_of(const WorkbenchRequest& request, const Model& model) {
+  InputConfig input = input_for(model, request.config);
+  const auto take = [&](std::string_view key, std::string& value) {
+    if (auto given = query_field(request.http.query, key); !given.empty()) value = std::move(given);
+  };
+  take("text_column", input.text_column);
+  take("label_column", input.label_column);
+  take("sheet", input.sheet);
+  take("encoding", input.encoding);
+  if (model.needs_targets()) take("target_column", input.target_column);
+  if (model.finds_targets()) input.target_column = kNoColumn;
+  return input;
+}
+
+// [[cells, its label, its target's first byte, and the byte after]]. Built by hand, as a tree would be many times
+// larger.
+std::string rows_as_json(ReviewReader& reader, const Labels& labels, const tables::Source& file) {
+  std::string text = "[";
+  int64_t count = 0;
+  for (Row row; reader.next(row); ++count) {
+    if (count == kMostRows || text.size() > kMostBytes) {
+      file.fail("the page takes up to {} rows and {} MiB of text; split the file, or use `sentio predict`", kMostRows,
+                kMostBytes >> 20);
+    }
+    text += count > 0 ? ",[[" : "[[";
+    for (const auto& cell : row.cells) {
+      tables::append_json_string(text, packed(cell));
+      text += &cell == &row.cells.back() ? "]," : ",";
+    }
+    const auto label = reader.label(row);
+    const int32_t known = label.empty() ? -1 : labels.find(label);
+    tables::append_json_string(text, known < 0 ? label : labels.names()[known]);
+    const Span target = reader.target().value_or(Span{});
+    text += fmt::format(",{},{}]", target.begin, target.end);
+  }
+  return text + "]";
+}
+
+json or_null(std::optional<size_t> column) {
+  return column ? json(*column) : json();
+}
+
+}  // namespace
+
+Response read_table(const WorkbenchRequest& request) {
+  const auto loaded = request.served.require();
+  const Model& model = loaded->predictor.model();
+  tables::Source::Notes notes;
+  const tables::Source file(query_field(request.http.query, "name"), request.http.body, notes);
+  InputConfig input = input_of(request, model);
+  const bool has_no_labels = input.label_column == kNoColumn || model.finds_targets();
+  std::optional<ReviewReader> reader;
+  try {
+    reader.emplace(file, input, has_no_labels ? ReviewReader::Need::kTexts : ReviewReader::Need::kTextsAndAnyLabels);
+    if (model.needs_targets()) reader->require_targets();
+  } catch (const InputError& error) {
+    // If the file opens at all, only its columns are in doubt, and the user can choose them.
+    const auto table = tables::open_source(file, input);
+    if (Row row; !table->next(row)) throw;
+    return json_response({{"columns", table->columns()}, {"doubt", error.what()}});
+  }
+  const auto rows = rows_as_json(*reader, model.labels, file);
+  const auto& choice = reader->choice();
+  Response response = json_response({{"columns", reader->columns()},
+                                     {"text", choice.text},
+                                     {"label", or_null(choice.label)},
+                                     {"target", or_null(choice.target)},
+                                     {"notes", notes}});
+  response.body.insert(1, "\"rows\":" + rows + ",");
+  return response;
+}
+
+Response score_rows(const WorkbenchRequest& request) {
+  const auto loaded = request.served.require();
+  const Predictor& predictor = loaded->predictor;
+  const json rows = parse_json(request.http.body);  // [[text, its target's first byte, and the byte after]]
+  if (!rows.is_array() || rows.size() > kMostRowsScored)
+    refuse(422, fmt::format("send up to {} rows", kMostRowsScored));
+  std::vector<Query> queries;
+  for (const auto& row : rows) {
+    const std::string_view text = row.at(0).get_ref<const std::string&>();
+    const Span target{row.at(1), row.at(2)};
+    if (target.begin < 0 || target.begin > target.end || target.end > std::ssize(text))
+      refuse(422, "a target is out of its text");
+    queries.push_back({text, target});
+  }
+  check_work(predictor, queries);
+  auto predictions = predictor.predict(queries);
+  const Answerer answerer(predictor, {});
+  const auto& labels = predictor.model().labels.names();
+  json answers = json::array();
+  for (size_t i = 0; i < queries.size(); ++i) {
+    const Answer answer = answerer.complete(std::move(predictions[i]), queries[i]);
+    json& entry = answers.emplace_back();
+    for (const auto& cell : answerer.cells(answer)) entry["cells"].push_back(packed(cell));
+    if (answer.empty()) {
+      entry["empty"] = true;
+      continue;
+    }
+    entry["label"] = labels[answer.label()];
+    entry["confidence"] = answer.confidence();
+    entry["unsure"] = is_unsure(predictor, answer, queries[i].text);
+    if (answer.cut) entry["cut"] = true;
+    if (!queries[i].target.empty()) entry["key"] = target_key(queries[i].target.of(queries[i].text));
+  }
+  return json_response({{"version", loaded->version},
+                        {"labels", labels},
+                        {"columns", answerer.columns()},
+                        {"answers", std::move(answers)}});
+}
+
+Response write_table(const WorkbenchRequest& request) {
+  const auto format = query_field(request.http.query, "format");
+  if (format != "csv" && format != "xlsx") refuse(422, "`format` must be csv or xlsx");
+  const TemporaryFolder folder;
+  const Path path = folder / ("table." + format);
+  const auto lines = split(trim(request.http.body), '\n');
+  const auto columns = parse_json(lines.front()).get<std::vector<std::string>>();
+  if (columns.empty()) refuse(422, "a table needs columns");
+  const auto table = create_table(path, columns);
+  Row row;
+  for (const auto line : std::span(lines).subspan(1)) {
+    row.cells.clear();
+    for (const auto& cell : parse_json(line)) row.cells.push_back(unpacked(cell.get_ref<const std::string&>()));
+    if (row.cells.size() != columns.size()) refuse(422, "a row does not have a cell for each column");
+    table->write(row);
+  }
+  table->commit();
+  return {.content_type = "application/octet-stream", .body = std::string(MappedFile(path).bytes())};
+}
+
+}  // namespace sentio

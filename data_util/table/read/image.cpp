@@ -1,0 +1,123 @@
+#include "data_util/table/read/image.h"
+
+#include <algorithm>
+#include <regex>
+
+#include <fmt/ranges.h>
+#include <unicode/uchar.h>
+
+#include "data_util/table/read/formats.h"
+#include "data_util/words.h"
+
+namespace sentio::tables {
+namespace {
+
+using namespace std::string_view_literals;
+
+std::u32string letters_of(std::string_view text) {
+  std::u32string letters;
+  for (size_t at = 0; at < text.size();) letters += next_letter(text, at);
+  return letters;
+}
+
+int64_t count_letters(std::string_view text) {
+  return std::ranges::count_if(letters_of(text), [](char32_t letter) { return u_isalpha(letter) != 0; });
+}
+
+bool is_status_bar_or_date(const ImageLine& line, bool is_first) {
+  static const std::regex clock(R"(\d:\d\d)");
+  static const std::regex date(R"(\d{4} ?(-|/|\.|年) ?\d\d? ?(-|/|\.|月) ?\d)");
+  const bool has_gap = line.text.find("    ") != std::string::npos;
+  if (count_letters(line.text) > (has_gap ? 12 : 4)) return false;
+  return (is_first && std::regex_search(line.text, clock)) || std::regex_search(line.text, date);
+}
+
+// Which lines belong to the phone or the app. Beside the time and dates, those are short ones that are fainter than
+// the review, as names and stars are, or that are icons misread.
+std::vector<bool> find_furniture(const std::vector<ImageLine>& lines) {
+  constexpr size_t kLongestLabel = 30;  // bytes
+  std::vector<bool> furniture;
+  const ImageLine* main = nullptr;
+  const auto weight = [](const ImageLine& line) { return line.confidence * static_cast<float>(line.text.size()); };
+  for (const auto& line : lines) {
+    furniture.push_back(lines.size() > 1 && is_status_bar_or_date(line, furniture.empty()));
+    if (!furniture.back() && (!main || weight(line) * line.contrast > weight(*main) * main->contrast)) main = &line;
+  }
+  for (size_t i = 0; main && i < lines.size(); ++i) {
+    const auto& [text, confidence, contrast] = lines[i];
+    const bool is_slight = confidence < 40 || contrast < 0.8 * main->contrast;
+    if (&lines[i] != main && text.size() <= kLongestLabel && is_slight) furniture[i] = true;
+  }
+  return furniture;
+}
+
+class ImageReader : public FixedColumns {
+ public:
+  explicit ImageReader(const Source& source) : FixedColumns({"text"}), text_(text_of_image(source)) {}
+
+  bool next(Row& row) override {
+    row = {{{std::exchange(text_, {})}}, 1};
+    return !row.cells[0].text.empty();
+  }
+
+ private:
+  std::string text_;
+};
+
+}  // namespace
+
+bool is_wide(char32_t letter) {
+  const int width = u_getIntPropertyValue(static_cast<UChar32>(letter), UCHAR_EAST_ASIAN_WIDTH);
+  return width == U_EA_WIDE || width == U_EA_FULLWIDTH;
+}
+
+bool is_image(std::string_view head) {
+  const auto has = [&](size_t at, std::string_view bytes) {
+    return head.size() > at && head.substr(at).starts_with(bytes);
+  };
+  return has(0, "\x89PNG\r\n") || has(0, "\xFF\xD8\xFF") || (has(0, "RIFF") && has(8, "WEBP")) ||
+         (has(0, "BM") && has(15, "\0\0\0"sv)) || has(0, "II*\0"sv) || has(0, "MM\0*"sv);
+}
+
+ImageText join_lines(const std::vector<ImageLine>& lines) {
+  ImageText joined;
+  const auto furniture = find_furniture(lines);
+  char32_t last = 0;
+  for (const auto& line : lines) {
+    if (furniture[&line - lines.data()]) {
+      joined.left_out.push_back(line.text);
+      continue;
+    }
+    bool after_gap = last != '-' || joined.text.ends_with(" -");  // a line may wrap at the hyphen of "well-known"
+    for (const char32_t letter : letters_of(line.text)) {
+      if (u_isUWhiteSpace(static_cast<UChar32>(letter)) != 0) {
+        after_gap = true;
+        continue;
+      }
+      if (std::exchange(after_gap, false) && last != 0 && !is_wide(last) && !is_wide(letter)) joined.text += ' ';
+      joined.text += to_utf8(last = letter);
+    }
+  }
+  return joined;
+}
+
+ImageText read_image(const Source& source) {
+  if (!is_image(source.head())) source.fail("it is not an image; use a PNG, JPEG, WebP, BMP or TIFF file");
+  auto found = join_lines(recognise_lines(source));
+  if (count_letters(found.text) == 0) {
+    source.fail("no Chinese or English text was found in the image; crop it to the review, or use a sharper one");
+  }
+  return found;
+}
+
+std::string text_of_image(const Source& source) {
+  auto [text, left_out] = read_image(source);
+  if (!left_out.empty()) source.note("left out, as no part of a review: {}", fmt::join(left_out, " | "));
+  return text;
+}
+
+Table open_image(const Source& source) {
+  return std::make_unique<ImageReader>(source);
+}
+
+}  // namespace sentio::tables

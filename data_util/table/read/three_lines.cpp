@@ -1,0 +1,52 @@
+// A row on three lines: the text with $T$ in place of its target, the target, and the label.
+#include "data_util/table/read/formats.h"
+#include "data_util/words.h"
+#include "getConfig/strings.h"
+
+namespace sentio::tables {
+namespace {
+
+class ThreeLineReader : public FixedColumns {
+ public:
+  explicit ThreeLineReader(TextStream text)
+      : FixedColumns({"text", "target", "label", "offset"}),
+        source_(text.source()),
+        lines_(open_plain_lines(std::move(text))) {}
+
+  bool next(Row& row) override {
+    std::string text;
+    while (text.empty()) {
+      if (!lines_->next(row)) return false;
+      text = trim(row.cells[0].text);
+    }
+    const size_t first = text.find(kTargetMark);
+    const std::string target = next_line();
+    if (first == std::string::npos || target.empty()) {
+      source_.fail_at(row.line, "expected three lines: a text with {}, its target and its label", kTargetMark);
+    }
+    for (size_t at = first; at != std::string::npos; at = text.find(kTargetMark, at + target.size())) {
+      source_.check_cell(row.line, text.replace(at, kTargetMark.size(), target).size());
+    }
+    const auto offset = std::to_string(count_code_points(std::string_view(text).substr(0, first)));
+    row.cells = {{std::move(text)}, {target}, {next_line()}, {offset, Cell::Kind::kNumber}};
+    if (row.cells[2].text.find(kTargetMark) != std::string::npos) source_.fail_at(row.line, "its label is missing");
+    return true;
+  }
+
+ private:
+  std::string next_line() {
+    Row line;
+    return lines_->next(line) ? std::string(trim(line.cells[0].text)) : "";
+  }
+
+  Source source_;
+  Table lines_;
+};
+
+}  // namespace
+
+Table open_three_lines(TextStream text) {
+  return std::make_unique<ThreeLineReader>(std::move(text));
+}
+
+}  // namespace sentio::tables

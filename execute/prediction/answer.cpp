@@ -1,0 +1,64 @@
+#include "execute/prediction/answer.h"
+
+#include <cmath>
+
+#include <spdlog/spdlog.h>
+
+namespace sentio {
+namespace {
+
+constexpr size_t kWordsExplained = 10;
+
+// Answers at or below this confidence need a person's eye.
+double review_cutoff(const Calibration& calibration, double target) {
+  if (const auto cutoff = calibration.cutoff_for(target)) return cutoff->confidence;
+  spdlog::warn(
+      "The model's {} held-out rows cannot support an accuracy of {}, so every row is marked. Lower the "
+      "target, or train on more labelled rows",
+      calibration.rows, target);
+  return 1;
+}
+
+}  // namespace
+
+Answerer::Answerer(const Predictor& predictor, const OutputConfig& config)
+    : predictor_(predictor), explains_(config.explain) {
+  if (config.target_accuracy) cutoff_ = review_cutoff(predictor.model().calibration, *config.target_accuracy);
+}
+
+Answer Answerer::complete(Prediction prediction, const Query& query) const {
+  Answer answer{std::move(prediction), query, false, {}};
+  if (answer.empty()) return answer;
+  answer.needs_review = cutoff_ && (answer.confidence() <= *cutoff_ || predictor_.is_unfamiliar(query.text));
+  if (explains_) answer.explanation = explain(predictor_, query, answer.label(), kWordsExplained);
+  return answer;
+}
+
+std::vector<std::string> Answerer::columns() const {
+  std::vector<std::string> names{"predicted_label", "confidence"};
+  for (const auto& label : predictor_.model().labels.names()) names.push_back("score_" + label);
+  if (cutoff_) names.emplace_back("needs_review");
+  if (explains_) names.emplace_back("explanation");
+  return names;
+}
+
+std::vector<Cell> Answerer::cells(const Answer& answer) const {
+  using Kind = Cell::Kind;
+  if (answer.empty()) return std::vector(columns().size(), Cell{"", Kind::kNull});
+  std::vector<Cell> cells;
+  cells.reserve(answer.scores.size() + 4);
+  cells.push_back({predictor_.model().labels.names()[answer.label()]});
+  cells.push_back({format_score(answer.confidence()), Kind::kNumber});
+  for (const float score : answer.scores) cells.push_back({format_score(score), Kind::kNumber});
+  if (cutoff_) cells.push_back({answer.needs_review ? "true" : "false", Kind::kBoolean});
+  if (explains_) cells.push_back({in_words(answer.explanation)});
+  return cells;
+}
+
+std::string format_score(float score) {
+  // From whole millionths, which is several times faster than printing a float.
+  const auto millionths = std::lround(score * 1e6);
+  return fmt::format("{}.{:06}", millionths / 1'000'000, millionths % 1'000'000);
+}
+
+}  // namespace sentio

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "data_util/table/table.h"
+#include "execute/prediction/explain.h"
+
+namespace sentio {
+
+// A prediction, and what the user asked for with it.
+struct Answer : Prediction {
+  Query query;
+  bool needs_review = false;           // with target_accuracy
+  std::vector<Influence> explanation;  // with explain
+};
+
+// Completes predictions, and lays them out as the columns that a table gains.
+class Answerer {
+ public:
+  Answerer(const Predictor& predictor, const OutputConfig& config);
+
+  Answer complete(Prediction prediction, const Query& query) const;
+
+  std::vector<std::string> columns() const;
+  std::vector<Cell> cells(const Answer& answer) const;
+
+ private:
+  const Predictor& predictor_;
+  bool explains_;
+  std::optional<double> cutoff_;
+};
+
+// With six decimals.
+std::string format_score(float score);
+
+}  // namespace sentio

@@ -1,0 +1,21 @@
+#include "textClassifierModel/backbones/backbone.h"
+
+#include "textClassifierModel/layers/targets.h"
+
+namespace sentio {
+
+Backbone::Backbone(const Blueprint& blueprint, torch::nn::Module& owner) : width_(blueprint.config.embedding_size) {
+  if (blueprint.config.mark_target) mark_ = owner.register_parameter(kMark, torch::empty({width_}));
+}
+
+void Backbone::initialise() {
+  if (mark_.defined()) mark_.detach().normal_(0, 0.1);
+}
+
+Tensor Backbone::marked(const Tensor& inputs, const PackedBatch& batch) const {
+  if (!mark_.defined()) return inputs;
+  const auto rows = tokens_of_targets(batch).rows;
+  return inputs.index_add(0, rows, mark_.expand({rows.size(0), -1}));
+}
+
+}  // namespace sentio

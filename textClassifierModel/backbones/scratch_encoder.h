@@ -1,0 +1,41 @@
+#pragma once
+
+#include "textClassifierModel/backbones/backbone.h"
+#include "textClassifierModel/layers/encoder.h"
+#include "textClassifierModel/layers/ngram_evidence.h"
+
+namespace sentio {
+
+// A vector for each word, whatever its context.
+class WordEmbeddings : public Backbone {
+ public:
+  WordEmbeddings(const Blueprint& blueprint, torch::nn::Module& owner);
+
+  Reading read(const PackedBatch& batch) const override;
+  void initialise() override;
+  double rate_factor(const std::string& parameter, const TrainingConfig& config) const override;
+  Tensor token_vectors() const override { return embedding_.detach() * std::sqrt(width()); }
+
+  // Takes the rows that are not all zeros, in their main directions if they are wider than the embeddings.
+  void start_from(const Tensor& vectors);
+
+ private:
+  double token_dropout_;
+  Tensor embedding_;  // [vocabulary, D], which is read times √D
+};
+
+// Word embeddings, positions and what n-gram counts say, under the layers of a Transformer encoder.
+class ScratchEncoder : public WordEmbeddings {
+ public:
+  ScratchEncoder(const Blueprint& blueprint, torch::nn::Module& owner);
+
+  Reading read(const PackedBatch& batch) const override;
+  double rate_factor(const std::string& parameter, const TrainingConfig& config) const override;
+
+ private:
+  Tensor positions_;  // [window, D]
+  std::shared_ptr<Encoder> encoder_;
+  std::shared_ptr<NgramEvidence> ngrams_;
+};
+
+}  // namespace sentio

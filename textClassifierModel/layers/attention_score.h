@@ -1,0 +1,33 @@
+#pragma once
+
+#include "textClassifierModel/layers/basic.h"
+
+namespace sentio {
+
+// A way for a query to score a key. All the heads of a layout share its weights.
+class AttentionScore : public Layer {
+ public:
+  // The values, summed by the softmax of their keys' scores: queries [Tq, H·d], keys [Tk, H·d], values [Tk, V].
+  virtual Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values,
+                        const ops::AttentionLayout& layout) const = 0;
+};
+
+// `name` is a value of the key attention_score, and `width` is d.
+std::shared_ptr<AttentionScore> make_attention_score(std::string_view name, int64_t width);
+
+// Sums each run of rows by attention from one learned query: x [T, D], offsets [B + 1] → [B, D].
+class AttentionPooling : public Layer {
+ public:
+  AttentionPooling(std::string_view score, int64_t width)
+      : query_(add_weight("query", {1, width})), score_(register_module("score", make_attention_score(score, width))) {}
+
+  Tensor forward(const Tensor& x, const Tensor& offsets) const {
+    return score_->attend(query_.expand({offsets.size(0) - 1, -1}), x, x, {torch::arange(offsets.size(0)), offsets});
+  }
+
+ private:
+  Tensor query_;
+  std::shared_ptr<AttentionScore> score_;
+};
+
+}  // namespace sentio

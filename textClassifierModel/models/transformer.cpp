@@ -1,0 +1,53 @@
+#include "textClassifierModel/models/transformer.h"
+
+#include "textClassifierModel/layers/targets.h"
+
+namespace sentio {
+namespace {
+
+// Of the n-grams' linear model, in the final logits.
+constexpr double kLinearShare = 0.4;
+
+}  // namespace
+
+Transformer::Transformer(const Blueprint& blueprint)
+    : Classifier(blueprint),
+      has_targets_(blueprint.has_targets),
+      pools_greatest_(blueprint.config.pooling == "max"),
+      head_(register_module("head", make_linear(backbone().width() * (has_targets_ ? 2 : 1), blueprint.labels))) {
+  if (blueprint.config.pooling != "attention") return;
+  attention_ = register_module(
+      "pooling", std::make_shared<AttentionPooling>(blueprint.config.attention_score, backbone().width()));
+}
+
+Tensor Transformer::forward(const PackedBatch& batch) const {
+  const auto [states, linear] = backbone().read(batch);
+  const auto logits = head_logits(states, batch);
+  return linear.defined() ? logits.lerp(linear, kLinearShare) : logits;
+}
+
+// The linear model trains apart: under one loss it would learn the training texts by heart, and starve the encoder.
+std::vector<Tensor> Transformer::losses(const PackedBatch& batch, const Tensor& goals) const {
+  const auto [states, linear] = backbone().read(batch);
+  std::vector all{cross_entropy(head_logits(states, batch), goals)};
+  if (linear.defined()) all.push_back(cross_entropy(linear, goals));
+  return all;
+}
+
+// A text is pooled over all its windows. A target gives its own tokens, and its text weighted toward it.
+Tensor Transformer::head_logits(const Tensor& states, const PackedBatch& batch) const {
+  if (!has_targets_) return ops::linear(pool(states, as_tensor(batch.text_offsets)), *head_);
+  const TokenRuns own = tokens_of_targets(batch);
+  const TokenRuns around = tokens_around_targets(batch);
+  const auto features = torch::cat({ops::mean_pool(own.from(states), own.offsets),
+                                    pool(around.from(states) * around.nearness.unsqueeze(1), around.offsets)},
+                                   1);  // [targets, 2D]
+  return ops::linear(features, *head_);
+}
+
+Tensor Transformer::pool(const Tensor& states, const Tensor& offsets) const {
+  if (attention_) return attention_->forward(states, offsets);
+  return pools_greatest_ ? ops::max_pool(states, offsets) : ops::mean_pool(states, offsets);
+}
+
+}  // namespace sentio
