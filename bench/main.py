@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import accuracy
+import prediction
 import pretrained
 import reading
 import screenshots
@@ -31,6 +32,9 @@ PARTS = {
     "serving": serving.measure_speed,
     "endurance": serving.measure_endurance,
     "screenshots": screenshots.measure,
+    "prediction": prediction.measure,
+    "int8": prediction.measure_int8,
+    "start-up": prediction.measure_start,
     "targeted": targeted.measure_accuracy,
     "target-choice": targeted.measure_choice,
     "scores": targeted.measure_scores,

@@ -10,6 +10,7 @@ from training_speed import time_sentio
 
 MINI = "sentence-transformers/all-MiniLM-L6-v2"
 DISTILBERT = "distilbert/distilbert-base-uncased"
+HUB_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TOKENIZERS = f"""
 import csv, os, sys, time

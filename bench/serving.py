@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from harness import PROJECT, SENTIO, THREADS, Bench, run, sentio, table
+from pretrained import HUB_MODEL
 
-HUB_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 ENDURANCE_SECONDS = 600
 NONSENSE = [b"\x00\xff\r\n\r\n", b"GET / HTTP/9\r\n\r\n", b"POST / HTTP/1.1\r\nContent-Length: -1\r\n\r\n"]
 

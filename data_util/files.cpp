@@ -108,6 +108,13 @@ MappedFile::MappedFile(const fs::path& path) {
   if (!opened || data_ == MAP_FAILED) throw InputError("cannot read {}: {}", path.string(), cause.message());
 }
 
+void MappedFile::forget(std::string_view part) const {
+  const auto start = reinterpret_cast<uintptr_t>(part.data()) - reinterpret_cast<uintptr_t>(data_);
+  if (start >= size_) return;
+  const size_t into_page = start % ::sysconf(_SC_PAGESIZE);
+  ::madvise(static_cast<char*>(data_) + start - into_page, part.size() + into_page, MADV_DONTNEED);
+}
+
 MappedFile::~MappedFile() {
   if (data_) ::munmap(data_, size_);
 }

@@ -78,6 +78,9 @@ class MappedFile {
 
   std::string_view bytes() const { return {static_cast<const char*>(data_), size_}; }
 
+  // Lets the memory of a part of bytes() go. It is read from the file again if it is touched.
+  void forget(std::string_view part) const;
+
  private:
   void* data_ = nullptr;
   size_t size_ = 0;

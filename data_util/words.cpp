@@ -136,6 +136,10 @@ std::vector<int32_t> word_breaks(std::string_view text) {
   return breaks_by<icu::BreakIterator::createWordInstance>(text);
 }
 
+std::vector<int32_t> sentence_breaks(std::string_view text) {
+  return breaks_by<icu::BreakIterator::createSentenceInstance>(text);
+}
+
 std::vector<int32_t> grapheme_breaks(std::string_view text) {
   return breaks_by<icu::BreakIterator::createCharacterInstance>(text);
 }

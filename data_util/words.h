@@ -33,7 +33,8 @@ class WordSplitter {
 // The byte offsets at which words begin and end for a reader, by ICU's rules and its dictionary of Chinese.
 std::vector<int32_t> word_breaks(std::string_view text);
 
-// The same for what a reader sees as one character.
+// The same for sentences, and for what a reader sees as one character.
+std::vector<int32_t> sentence_breaks(std::string_view text);
 std::vector<int32_t> grapheme_breaks(std::string_view text);
 
 // Reads the code point at `at`, and moves past it. A broken byte gives U+FFFD.

@@ -2,7 +2,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 embed_web_templates(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 
 set(torchless_sources ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
-  assess.cpp audit.cpp evaluate.cpp machine.cpp predict.cpp
+  assess.cpp audit.cpp compress.cpp evaluate.cpp machine.cpp predict.cpp train.cpp compression/texts.cpp
   prediction/answer.cpp prediction/calibration.cpp prediction/explain.cpp
   pretrained/encoder_choice.cpp pretrained/pickle.cpp
   reports/findings.cpp reports/metrics.cpp reports/report.cpp reports/report_page.cpp reports/target_tally.cpp
@@ -18,10 +18,10 @@ else()
 endif()
 
 sentio_module(execute ${torchless_sources}
-  model.cpp train.cpp prediction/attention_map.cpp prediction/predictor.cpp
-  storage/model_folder.cpp storage/safetensors.cpp
+  model.cpp compression/distil.cpp prediction/attention_map.cpp prediction/predictor.cpp
+  storage/model_folder.cpp storage/safetensors.cpp storage/weights.cpp
   pretrained/hugging_face.cpp pretrained/torch_file.cpp
-  training/checkpoints.cpp training/cross_validation.cpp training/optimizer.cpp training/trainer.cpp)
+  training/checkpoints.cpp training/cross_validation.cpp training/fit.cpp training/optimizer.cpp training/trainer.cpp)
 target_link_libraries(execute PUBLIC data_util PRIVATE textClassifierModel ${hub_libraries})
 target_precompile_headers(execute REUSE_FROM textClassifierModel)
 set_source_files_properties(${torchless_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

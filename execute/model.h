@@ -16,8 +16,12 @@ namespace sentio {
 class Classifier;
 struct Architecture;
 
-// Whether a loaded model may go on reading its file.
-enum class Weights : uint8_t { kCopied, kMapped };
+// What a model is loaded for.
+struct Use {
+  bool only_predicts = false;     // its weights are then packed, and cannot be trained or saved
+  std::optional<bool> int8 = {};  // by default, as it is stored
+  bool maps_file = false;         // its tables stay in the file, which nobody may then write over
+};
 
 // All that a model folder holds, but its report.
 struct Model {
@@ -30,6 +34,7 @@ struct Model {
   Calibration calibration = {};
   bool is_sample = false;    // trained on the bundled sample alone
   bool has_targets = false;  // its labels are about targets in a text
+  bool is_int8 = false;      // as it runs, or else as it will be stored
 
   bool finds_targets() const { return config.model == "extractor"; }
   bool needs_targets() const { return has_targets && !finds_targets(); }

@@ -1,7 +1,5 @@
 #include "execute/train.h"
 
-#include <fstream>
-
 #include <spdlog/spdlog.h>
 
 #include "data_util/prepare.h"
@@ -9,16 +7,11 @@
 #include "execute/machine.h"
 #include "execute/pretrained/encoder_choice.h"
 #include "execute/storage/model_folder.h"
-#include "execute/training/checkpoints.h"
+#include "execute/training/fit.h"
 #include "getConfig/input_error.h"
 
 namespace sentio {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-constexpr auto kCheckpointInterval = std::chrono::seconds(30);
-constexpr int kWorkPerSave = 50;  // a large model's checkpoint takes seconds to write
 
 // A job with its folder locked, its encoder chosen and its data ready.
 struct OpenJob {
@@ -28,6 +21,9 @@ struct OpenJob {
   // Returns the folder to lock.
   static Path set_up(const Config& config) {
     check_sources(config);
+    if (config.given.contains("precision") && config.precision == "int8") {
+      spdlog::info("Training is in fp32; precision = int8 applies when the model predicts");
+    }
     use_machine(config);
     return config.model_dir;
   }
@@ -35,22 +31,6 @@ struct OpenJob {
   FolderLock lock;
   Config config;
   std::unique_ptr<Dataset> data;
-};
-
-// metrics.jsonl, kept in step with a run's state: lines past the checkpoint that it resumed from are dropped.
-class MetricsFile {
- public:
-  MetricsFile(Path path, const TrainState& state) : path_(std::move(path)), file_(path_) { write_new(state); }
-
-  void write_new(const TrainState& state) {
-    for (; written_ < state.metrics.size(); ++written_) file_ << state.metrics[written_] << '\n' << std::flush;
-    if (!file_) throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
-  }
-
- private:
-  Path path_;
-  std::ofstream file_;
-  size_t written_ = 0;
 };
 
 // The report of the folder's model, if this very run made it and it is sound.
@@ -66,64 +46,13 @@ std::optional<Report> finished_report(const Path& folder, const RunIdentity& run
   }
 }
 
-void log_epoch(const Trainer& trainer) {
-  const auto& state = trainer.state();
-  if (state.metrics.empty()) return;
-  const auto& line = state.metrics.back();
-  if (line["step"] != state.step || !line.contains("valid_loss")) return;
-  spdlog::info("epoch {}: valid accuracy {:.2f}%, valid loss {:.4f}{}", trainer.epoch(),
-               100 * line["valid_accuracy"].get<double>(), line["valid_loss"].get<double>(),
-               state.best_epoch == trainer.epoch() ? " (best so far)" : "");
-}
-
-void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config, const Plan& plan,
-                const TrainHooks& hooks) {
-  MetricsFile metrics(config.model_dir / "metrics.jsonl", trainer.state());
-  auto next_save = Clock::now() + kCheckpointInterval;
-  while (!trainer.finished()) {
-    trainer.step();
-    const int64_t step = trainer.state().step;
-    hooks.on_step(trainer.progress(fmt::format("epoch {}/{}", trainer.epoch(), plan.epochs)));
-    log_epoch(trainer);
-    metrics.write_new(trainer.state());
-
-    const bool stop = hooks.should_stop();
-    const bool is_due =
-        config.steps_per_checkpoint ? step % *config.steps_per_checkpoint == 0 : Clock::now() > next_save;
-    if (stop || is_due || trainer.finished()) {
-      const auto start = Clock::now();
-      checkpoints.save(trainer);
-      next_save = Clock::now() + std::max<Clock::duration>(kCheckpointInterval, kWorkPerSave * (Clock::now() - start));
-    }
-    if (stop) throw Interrupted(fmt::format("Stopped, with a checkpoint at step {}; the same command resumes", step));
-  }
-  if (trainer.state().step < trainer.state().schedule.end)
-    spdlog::info("Stopping early: no gain in {} epochs", config.patience);
-}
-
-// Trains, from a checkpoint if one fits. Returns the best model, and the state that the run ended in.
-std::pair<Model, TrainState> fit(const Config& config, const Plan& plan, const RunIdentity& run, const Dataset& data,
-                                 const TrainHooks& hooks) {
-  const auto make_trainer = [&](Model model) {
-    return std::make_unique<Trainer>(config, plan, std::move(model), data.train, data.valid);
-  };
-  Checkpoints checkpoints(config.model_dir, run);
-  auto trainer = checkpoints.resume(make_trainer);
-  if (std::filesystem::exists(model_file(config.model_dir, "config.json"))) {
-    spdlog::info("The model in {} stays until the new one is ready, and then moves to previous/",
-                 config.model_dir.string());
-  }
-  if (!trainer) trainer = make_trainer(create_model(config, data, data.train));
-  const auto is_cut = [windowing = trainer->model().windowing()](const Example& row) {
+int64_t count_cut_texts(const Dataset& data, const Model& model) {
+  const auto is_cut = [windowing = model.windowing()](const Example& row) {
     return row.target.empty() && windowing.cuts(row.tokens);
   };
   int64_t cut = 0;
   for (const auto* split : {&data.train, &data.valid, &data.test}) cut += std::ranges::count_if(*split, is_cut);
-  report_cut_texts(cut, trainer->model().config);
-
-  hooks.on_start();
-  run_to_end(*trainer, checkpoints, config, plan, hooks);
-  return {trainer->best_model(), trainer->state()};
+  return cut;
 }
 
 }  // namespace
@@ -144,7 +73,9 @@ Report train(const Config& given, const TrainHooks& hooks) {
     return *std::move(report);
   }
 
-  auto [model, state] = fit(config, plan, run, *data, hooks);
+  const auto first_model = [&] { return create_model(config, *data, data->train); };
+  auto [model, state] = fit({config, plan, run, data->train, data->valid, first_model}, hooks);
+  report_cut_texts(count_cut_texts(*data, model), model.config);
   auto [report, mistakes] = assess(config, *data, model, hooks);
   model.is_sample = is_bundled_sample(config);
   report.update({{"run", run},

@@ -106,6 +106,11 @@ struct OutputConfig {
   std::string group_by;
 };
 
+struct CompressionConfig {
+  std::string student;
+  Paths texts;
+};
+
 struct ServerConfig {
   std::string host;
   int port = 0;
@@ -114,7 +119,14 @@ struct ServerConfig {
   int max_concurrent_requests = 0;
 };
 
-struct Config : InputConfig, DataConfig, ModelConfig, TrainingConfig, JobConfig, OutputConfig, ServerConfig {
+struct Config : InputConfig,
+                DataConfig,
+                ModelConfig,
+                TrainingConfig,
+                JobConfig,
+                OutputConfig,
+                CompressionConfig,
+                ServerConfig {
   std::set<std::string> given;  // the keys that the user set
 };
 

@@ -40,7 +40,8 @@ const std::vector<OptionGroup>& table() {
   {"Data", kJobs, Affects::kPreparedData, {
     {.key = "train_data", .field = &Config::train_data, .help = "Labelled reviews to learn from."},
     {.key = "valid_data", .field = &Config::valid_data,
-     .help = "Reviews that pick the best epoch. Default: a part of train_data."},
+     .help = "Reviews that pick the best epoch. Default: a part of train_data. compress: what to compare on.",
+     .also = kCompress},
     {.key = "test_data", .field = &Config::test_data, .help = "Reviews that are only scored."},
     {.key = "train_pos_data", .field = &Config::train_pos_data, .help = "Reviews labelled pos, one on each line."},
     {.key = "train_neg_data", .field = &Config::train_neg_data, .help = "Reviews labelled neg, one on each line."},
@@ -56,9 +57,9 @@ const std::vector<OptionGroup>& table() {
     {.key = "min_count", .field = &Config::min_count, .help = "How often a token must occur to be known.",
      .fallback = "2", .unless = "article: 1", .range = {1, kBillion}},
     {.key = "seed", .field = &Config::seed, .help = "Fixes the split, the first weights, the order and dropout.",
-     .fallback = "1", .range = {0, 2147483647}},
+     .fallback = "1", .range = {0, 2147483647}, .also = kCompress},
   }},
-  {"Reading files", kJobs | kAnswers, Affects::kPreparedData, {
+  {"Reading files", kJobs | kAnswers | kCompress, Affects::kPreparedData, {
     {.key = "text_column", .field = &Config::text_column,
      .help = "The column of reviews, by name or by position from 1. Default: found from the file."},
     {.key = "label_column", .field = &Config::label_column, .help = "The column of labels, likewise."},
@@ -117,7 +118,7 @@ const std::vector<OptionGroup>& table() {
   {"Training", kJobs, Affects::kWeights, {
     {.key = "epochs", .field = &Config::epochs,
      .help = "Passes over the data. auto: by its size. Raise it to continue a finished run.",
-     .fallback = "auto", .unless = "article: 4", .range = {1, 1e5}},
+     .fallback = "auto", .unless = "article: 4", .range = {1, 1e5}, .also = kCompress},
     {.key = "max_steps", .field = &Config::max_steps, .help = "Ends the run here, if the epochs have not.",
      .range = {1, kBillion}},
     {.key = "batch_size", .field = &Config::batch_size, .help = "Texts in a step. auto: by the data's size.",
@@ -154,25 +155,32 @@ const std::vector<OptionGroup>& table() {
              "and under 5,000 rows.",
      .fallback = "auto", .range = {0, 20}},
   }},
-  {"Machine", kJobs | kAnswers, Affects::kNothing, {
+  {"Machine", kJobs | kAnswers | kCompress, Affects::kNothing, {
     {.key = "threads", .field = &Config::threads, .help = "auto: the cores that this process may use.",
      .fallback = "auto", .range = {1, 1024}},
     {.key = "device", .field = &Config::device, .help = "Where to compute.", .fallback = "auto", .choices = "auto|cpu"},
-    {.key = "precision", .field = &Config::precision, .help = "The type of the numbers.",
-     .fallback = "fp32", .choices = "fp32"},
+    {.key = "precision", .field = &Config::precision, 
+     .help = "The numbers that a model predicts with. auto: as it is stored, and for compress int8.",
+     .fallback = "auto", .choices = "auto|fp32|int8"},
     {.key = "profile", .field = &Config::profile, .help = "Print the time spent in each op.", .fallback = "false"},
   }},
   {"Results", kPredict, Affects::kNothing, {
     {.key = "out", .field = &Config::out,
-     .help = "predict, audit: a .csv, .tsv, .xlsx, .jsonl or .parquet file to write. evaluate: the report's folder.",
-     .also = kEvaluate | kAudit},
+     .help = "predict, audit: a .csv, .tsv, .xlsx, .jsonl or .parquet file to write. evaluate: the report's folder. "
+             "compress: the new model's.",
+     .also = kEvaluate | kAudit | kCompress},
     {.key = "json", .field = &Config::json, .help = "Print JSON.", .fallback = "false",
-     .also = kTrain | kEvaluate | kAudit},
+     .also = kTrain | kEvaluate | kAudit | kCompress},
     {.key = "explain", .field = &Config::explain, .help = "Give the words that moved each answer.",
      .fallback = "false"},
     {.key = "target_accuracy", .field = &Config::target_accuracy,
      .help = "Mark the rows to check by eye, so that the rest reach this accuracy.", .range = {0.5, 1}},
     {.key = "group_by", .field = &Config::group_by, .help = "Sum up the labels for each value of this column."},
+  }},
+  {"Compression", kCompress, Affects::kNothing, {
+    {.key = "student", .field = &Config::student, .help = "small: teach a small encoder to answer as the model does.",
+     .fallback = "none", .choices = "none|small"},
+    {.key = "texts", .field = &Config::texts, .help = "What the student learns from. They need no labels."},
   }},
   {"Server", kServe, Affects::kNothing, {
     {.key = "host", .field = &Config::host, .help = "The address to listen on.", .fallback = "127.0.0.1"},

@@ -3,13 +3,14 @@ find_package(OpenMP REQUIRED)
 find_package(hwy 1.3 REQUIRED)
 
 set(kernel_sources
-  kernels/add_norm.cpp kernels/attention.cpp kernels/cells.cpp kernels/gelu.cpp kernels/multiply.cpp kernels/rows.cpp)
+  kernels/add_norm.cpp kernels/attention.cpp kernels/cells.cpp kernels/gelu.cpp kernels/multiply.cpp
+  kernels/packed.cpp kernels/rows.cpp)
 set(torchless_sources ${kernel_sources} backbones/architecture.cpp profile.cpp threads.cpp)
 sentio_module(textClassifierModel ${torchless_sources} blueprint.cpp classifier.cpp
   models/aen.cpp models/first_token.cpp models/rnn_attention.cpp models/transformer.cpp
   backbones/backbone.cpp backbones/pretrained_encoder.cpp backbones/scratch_encoder.cpp
   layers/attention_score.cpp layers/basic.cpp layers/encoder.cpp layers/ngram_evidence.cpp layers/targets.cpp
-  ops/add_norm.cpp ops/attention.cpp ops/bags.cpp ops/linear.cpp ops/recur.cpp ops/reference.cpp)
+  ops/add_norm.cpp ops/attention.cpp ops/bags.cpp ops/linear.cpp ops/packed.cpp ops/recur.cpp ops/reference.cpp)
 target_link_libraries(textClassifierModel PUBLIC data_util torch hwy::hwy OpenMP::OpenMP_CXX)
 
 # AVX-512, AVX2 and the baseline; on Arm, NEON. The others would add nothing to float arithmetic, and SVE's vectors
@@ -19,3 +20,6 @@ target_compile_definitions(textClassifierModel PUBLIC
 
 target_precompile_headers(textClassifierModel PRIVATE <torch/nn/module.h> <torch/csrc/autograd/custom_function.h>)
 set_source_files_properties(${torchless_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+# GCC's partial redundancy elimination keeps two copies of each sum of bytes, which spill and halve the speed.
+set_source_files_properties(kernels/packed.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)

@@ -37,11 +37,17 @@ double Classifier::rate_factor(const std::string& parameter, const TrainingConfi
   return is_backbones ? backbone_->rate_factor(parameter, config) : backbone_->rate_factor_of_new_layers();
 }
 
-NamedTensors Classifier::weights() const {
+StoredNames Classifier::names_in_file() const {
   auto names = stored_names();
+  for (const auto& name : named_parameters().keys()) names.try_emplace(name, 1, name);
+  return names;
+}
+
+NamedTensors Classifier::weights() const {
+  const auto names = names_in_file();
   NamedTensors all;
   for (const auto& parameter : named_parameters()) {
-    const auto& stored = names.try_emplace(parameter.key(), 1, parameter.key()).first->second;
+    const auto& stored = names.at(parameter.key());
     const auto parts = parameter.value().detach().chunk(std::ssize(stored));
     for (size_t i = 0; i < stored.size(); ++i) all[stored[i]] = parts[i];
   }

@@ -24,8 +24,8 @@ class Classifier : public torch::nn::Module {
   // How much faster than the learning rate a parameter moves; 0 if it is frozen.
   virtual double rate_factor(const std::string& parameter, const TrainingConfig& config) const;
 
-  // The parameters that a file holds under other names than ours.
-  virtual StoredNames stored_names() const { return backbone_->stored_names(); }
+  // Of every parameter.
+  StoredNames names_in_file() const;
 
   // As a file stores them. They share memory with the parameters, so copying into them loads the model.
   NamedTensors weights() const;
@@ -34,6 +34,9 @@ class Classifier : public torch::nn::Module {
 
  protected:
   explicit Classifier(const Blueprint& blueprint);
+
+  // Of the parameters that a file holds under other names than ours.
+  virtual StoredNames stored_names() const { return backbone_->stored_names(); }
 
   static Tensor cross_entropy(const Tensor& logits, const Tensor& goals) {
     return -(logits.log_softmax(1) * goals).sum();

@@ -1,5 +1,7 @@
 #include "textClassifierModel/threads.h"
 
+#include <atomic>
+
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <c10/core/GradMode.h>
@@ -28,6 +30,13 @@ void parallel_for(int64_t count, int64_t grain, const std::function<void(int64_t
 void parallel_each(int64_t count, const std::function<void(int64_t)>& work) {
   parallel_for(count, 1, [&](int64_t begin, int64_t end) {
     for (int64_t index = begin; index < end; ++index) work(index);
+  });
+}
+
+void parallel_as_free(int64_t count, const std::function<void(int64_t)>& work) {
+  std::atomic<int64_t> next = 0;
+  parallel_each(std::min(count, free_threads()), [&](int64_t /*thread*/) {
+    for (int64_t index = next++; index < count; index = next++) work(index);
   });
 }
 

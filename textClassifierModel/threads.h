@@ -17,4 +17,7 @@ void parallel_for(int64_t count, int64_t grain, const std::function<void(int64_t
 // Runs work(0) to work(count - 1), spread over the threads.
 void parallel_each(int64_t count, const std::function<void(int64_t index)>& work);
 
+// The same, but each thread takes the next when it is free. For work whose results do not depend on who does it.
+void parallel_as_free(int64_t count, const std::function<void(int64_t index)>& work);
+
 }  // namespace sentio

@@ -32,7 +32,7 @@ def main() -> int:
     def check(entry: dict[str, str]) -> bool:
         # Clang cannot read GCC's precompiled header, and needs to be shown GCC's libraries.
         words = shlex.split(entry["command"])[1:]
-        joined = re.sub(r"-include\0[^\0]*cmake_pch[^\0]*\0|-o\0[^\0]*\0-c\0", "", "\0".join(words))
+        joined = re.sub(r"-fno-tree-pre\0|-include\0[^\0]*cmake_pch[^\0]*\0|-o\0[^\0]*\0-c\0", "", "\0".join(words))
         flags = [*joined.split("\0"), f"-isystem{toolchain}/include", f"--gcc-toolchain={toolchain}"]
         stamp = passed / input_hash(entry, flags, salt)
         if stamp.exists():

@@ -21,13 +21,14 @@ struct Verb {
   const char* help;
 };
 
-constexpr std::array<Verb, 7> kVerbs{{
+constexpr std::array<Verb, 8> kVerbs{{
     {"train", kTrain, "Train a model, or resume an unfinished run"},
     {"prepare", kPrepare, "Write the vocabulary and the npz only"},
     {"evaluate", kEvaluate, "Score a model on labelled reviews"},
     {"predict", kPredict, "Label reviews"},
     {"serve", kServe, "Serve a model's web page and API"},
     {"audit", kAudit, "List duplicates, conflicts and labels that are probably wrong"},
+    {"compress", kCompress, "Write a smaller, faster model"},
     {"options", 0, "Print the reference of every key"},
 }};
 
@@ -120,7 +121,7 @@ class Parser {
     if (verb == kTrain || verb == kPrepare) add("JOB.ini", job_, "The job. Flags override its keys.");
     if (verb == kServe)
       add("MODEL", command_.model, "A model's folder or Hub name, or a job. Default: the newest in model_data/.");
-    if (verb == kEvaluate || verb == kPredict)
+    if (verb == kEvaluate || verb == kPredict || verb == kCompress)
       add("MODEL", command_.model, "A model's folder or Hub name, or a job.")->required();
     if (verb == kEvaluate || verb == kAudit) add("FILE", command_.file, "Labelled reviews.")->required();
     if (verb == kPredict) {

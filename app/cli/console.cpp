@@ -42,7 +42,8 @@ class LogSink : public spdlog::sinks::base_sink<std::mutex> {
 void draw(const Progress& progress) {
   const double share = static_cast<double>(progress.step) / static_cast<double>(progress.steps);
   const auto left = static_cast<int64_t>(progress.seconds_left);
-  const auto figures = fmt::format("{:3.0f}%  loss {:.4f}  {:.0f} texts/s  {}:{:02} left", 100 * share, progress.loss,
+  const auto figures = fmt::format("{:3.0f}%  {}{:.0f} texts/s  {}:{:02} left", 100 * share,
+                                   progress.loss > 0 ? fmt::format("loss {:.4f}  ", progress.loss) : "",
                                    progress.texts_per_second, left / 60, left % 60);
   if (!on_terminal()) {
     spdlog::info("{}  {}", progress.phase, figures);

@@ -138,4 +138,30 @@ std::string audit_lines(const Audit& audit, const Config& config) {
   return text + (config.out.empty() ? "--out FILE or --json lists them all\n" : "");
 }
 
+std::string compression_summary(const Compression& result, const Config& config) {
+  const auto& [before, after, rows, scored_on, agreement] = result;
+  if (config.json) {
+    const auto as_json = [&](const Compression::Figures& figures) {
+      return Json{{"bytes", figures.bytes},
+                  {"texts_per_second", rows > 0 ? Json(figures.texts_per_second) : Json()},
+                  {"accuracy", figures.accuracy ? Json(*figures.accuracy) : Json()}};
+    };
+    return to_text(Json{{"before", as_json(before)},
+                        {"after", as_json(after)},
+                        {"rows", rows},
+                        {"agreement", rows > 0 ? Json(agreement) : Json()}}) +
+           '\n';
+  }
+  auto text = fmt::format("{:<14}{:>10}{:>10}\n", "", "before", "after");
+  const auto add = [&](std::string_view title, double first, double second, int decimals) {
+    text += fmt::format("{0:<14}{1:>10.{3}f}{2:>10.{3}f}\n", title, first, second, decimals);
+  };
+  add("size, MB", static_cast<double>(before.bytes) / 1e6, static_cast<double>(after.bytes) / 1e6, 1);
+  if (rows == 0) return text + "--valid-data FILE compares their speed and accuracy too.\n";
+  add("texts/s", before.texts_per_second, after.texts_per_second, 0);
+  if (before.accuracy && after.accuracy) add("accuracy, %", 100 * *before.accuracy, 100 * *after.accuracy, 2);
+  return text + fmt::format("They agree on {:.1f}% of {} rows: {}.{}\n", 100 * agreement, rows, printable(scored_on),
+                            after.accuracy ? "" : " --valid-data FILE compares their accuracy.");
+}
+
 }  // namespace sentio

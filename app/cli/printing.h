@@ -3,6 +3,7 @@
 #include <string>
 
 #include "execute/audit.h"
+#include "execute/compress.h"
 #include "execute/predict.h"
 
 // Results as text.
@@ -16,5 +17,7 @@ std::string prediction_summary(const PredictionSummary& summary, const Labels& l
 
 // With config.json, a line for each finding; otherwise the counts and the first few of each kind.
 std::string audit_lines(const Audit& audit, const Config& config);
+
+std::string compression_summary(const Compression& result, const Config& config);
 
 }  // namespace sentio

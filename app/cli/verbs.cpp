@@ -98,6 +98,7 @@ void run(const Command& command) {
   if (command.verb == "evaluate") print_report(evaluate(command.model, command.file, config), config);
   if (command.verb == "predict") run_predict(command);
   if (command.verb == "audit") print(audit_lines(audit(config, console_hooks()), config));
+  if (command.verb == "compress") print(compression_summary(compress(command.model, config, console_hooks()), config));
   if (command.verb == "serve") run_serve(command);
 }
 

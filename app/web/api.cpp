@@ -164,7 +164,7 @@ Response describe_model(const LoadedModel& model, const std::string& id, const S
   const Model& served = model.predictor.model();
   return json_response({{"model_id", id},
                         {"model_sha", nullptr},
-                        {"model_dtype", "float32"},
+                        {"model_dtype", served.is_int8 ? "int8" : "float32"},
                         {"model_type", {{"classifier", served.labels.as_maps()}}},
                         {"max_input_length", served.config.sentence_size},
                         {"max_batch_tokens", Batcher::kTokensInBatch},

@@ -45,7 +45,8 @@ ServedModel::ServedModel(Path name, Config config) : name_(std::move(name)), con
 }
 
 std::shared_ptr<const LoadedModel> ServedModel::load() const {
-  Model model = load_for_prediction(name_, config_, Weights::kCopied);  // so that writing over the file harms nothing
+  Model model =
+      load_for_prediction(name_, config_, /*maps_file=*/false);  // so that writing over the file harms nothing
   const Predictor predictor(model);
   const Prediction trial = predictor.predict(std::array{Query{"a", {0, 1}}}).front();
   if (!std::ranges::all_of(trial.scores, [](float score) { return std::isfinite(score); })) {

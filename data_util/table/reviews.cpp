@@ -61,7 +61,7 @@ ReviewReader::ReviewReader(Source source, const InputConfig& config, Need need)
   }
   choice_.text = config.text_column.empty() ? only_choice(likely_text_columns(names, profile), "text", source_, names)
                                             : find_column(config.text_column, "--text-column");
-  if (config.target_column != kNoColumn) choose_targets(config);
+  if (config.target_column != kNoColumn) choose_targets(config, need);
   if (reads_labels && !choice_.label) choose_labels(config, std::move(profile), need);
   if (choice_.label == choice_.text) {
     source_.fail("one column cannot be both text and label; set --text-column and --label-column to two of {}",
@@ -74,10 +74,12 @@ ReviewReader::ReviewReader(Source source, const InputConfig& config, Need need)
                describe(", targets", choice_.target), describe(", their offsets", choice_.offset));
 }
 
-void ReviewReader::choose_targets(const InputConfig& config) {
+void ReviewReader::choose_targets(const InputConfig& config, Need need) {
   choice_.target = config.target_column.empty() ? likely_target_column(columns(), rows_.sample(), choice_.text)
                                                 : find_column(config.target_column, "--target-column");
-  if (config.target_column.empty() && choice_.target == choice_.label) choice_.target.reset();
+  // Labels such as "good" may stand in their texts too.
+  const bool is_label = choice_.target == choice_.label || (need == Need::kTextsAndLabels && columns().size() == 2);
+  if (config.target_column.empty() && is_label) choice_.target.reset();
   if (!choice_.target) return;
   if (!config.offset_column.empty()) {
     choice_.offset = find_column(config.offset_column, "--offset-column");

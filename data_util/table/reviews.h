@@ -51,7 +51,7 @@ class ReviewReader {
   const std::optional<Span>& target() const { return target_; }
 
  private:
-  void choose_targets(const InputConfig& config);
+  void choose_targets(const InputConfig& config, Need need);
   void choose_labels(const InputConfig& config, tables::TableProfile profile, Need need);
   std::optional<Span> locate_target(const Row& row);
 

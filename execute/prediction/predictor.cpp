@@ -14,9 +14,12 @@
 namespace sentio {
 namespace {
 
-// A batch of this many tokens stays in a core's cache.
-constexpr int64_t kBatchTokens = 1024;
 constexpr int64_t kTextsPerThread = 8;
+
+// As many as keep a batch's states in a core's cache, and enough to be worth fetching the weights for.
+int64_t tokens_in_batch(const ModelConfig& config) {
+  return std::clamp(98304 / config.embedding_size, 192, 1024);
+}
 
 }  // namespace
 
@@ -51,11 +54,11 @@ std::vector<Logits> Predictor::logits(std::span<const Input> inputs) const {
   const auto about = [&](int64_t text) { return inputs.subspan(starts[text], starts[text + 1] - starts[text]); };
   std::vector<int64_t> lengths(starts.size() - 1);
   for (int64_t text = 0; text < std::ssize(lengths); ++text) lengths[text] = windowing_.cost(about(text));
-  auto groups = deal_by_tokens(lengths, kBatchTokens, free_threads());
+  auto groups = deal_by_tokens(lengths, tokens_in_batch(model_.config), free_threads());
 
   std::vector<Logits> results(inputs.size());
   const torch::NoGradGuard no_gradients;
-  parallel_each(std::ssize(groups), [&](int64_t index) {
+  parallel_as_free(std::ssize(groups), [&](int64_t index) {
     auto& group = groups[index];
     std::erase_if(group, [&](int64_t text) { return lengths[text] == 0; });
     if (group.empty()) return;
@@ -100,15 +103,16 @@ double Predictor::rough_operations(const Query& query) const {
   return 2 * static_cast<double>(rough_tokens(query) * weights_in_layers(model_.config));
 }
 
-Model load_for_prediction(const Path& name, const Config& config, Weights /*weights*/) {
-  Model model = load_model(name);
+Model load_for_prediction(const Path& name, const Config& config, bool maps_file) {
+  const auto int8 = config.precision == "auto" ? std::nullopt : std::optional(config.precision == "int8");
+  Model model = load_model(name, {.only_predicts = true, .int8 = int8, .maps_file = maps_file});
   if (config.given.contains("long_text")) model.config.long_text = config.long_text;
   return model;
 }
 
 Predictor open_predictor(const Path& name, const Config& config) {
   use_machine(config);
-  return Predictor(load_for_prediction(name, config, Weights::kMapped));
+  return Predictor(load_for_prediction(name, config, /*maps_file=*/true));
 }
 
 void report_cut_texts(int64_t count, const ModelConfig& config) {

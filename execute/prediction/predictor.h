@@ -64,8 +64,8 @@ inline bool is_full_chunk(size_t rows, size_t bytes) {
   return rows >= 4096 || bytes >= size_t{2} << 20;
 }
 
-// Loads a model, by folder or by Hub name. A long_text that the user set overrides the model's.
-Model load_for_prediction(const Path& name, const Config& config, Weights weights);
+// Loads a model, by folder or by Hub name. A long_text or precision that the user set overrides the model's.
+Model load_for_prediction(const Path& name, const Config& config, bool maps_file);
 
 // Sets up the machine, and does the same.
 Predictor open_predictor(const Path& name, const Config& config);

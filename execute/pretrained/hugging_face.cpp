@@ -4,6 +4,7 @@
 
 #include "execute/pretrained/torch_file.h"
 #include "execute/storage/model_folder.h"
+#include "execute/storage/weights.h"
 #include "getConfig/input_error.h"
 #include "textClassifierModel/backbones/architecture.h"
 #include "textClassifierModel/classifier.h"
@@ -46,10 +47,11 @@ std::pair<NamedTensors, Path> read_weights(const FileFinder& find, const Family&
     std::string name = stored_name;
     if (name.ends_with(".gamma")) name.replace(name.rfind('.'), std::string::npos, ".weight");
     if (name.ends_with(".beta")) name.replace(name.rfind('.'), std::string::npos, ".bias");
-    tensors[name] = tensor;
-    tensors.try_emplace(fmt::format("{}.{}", family.prefix, name), tensor);
+    const auto is_under = [&](std::string_view part) { return name.starts_with(part); };
+    const bool is_bare = std::ranges::any_of(std::array{"embeddings", "encoder.", "transformer.", "pooler."}, is_under);
+    tensors[is_bare ? fmt::format("{}.{}", family.prefix, name) : name] = tensor;
   }
-  return {tensors, *path};
+  return {std::move(tensors), *path};
 }
 
 Labels labels_in(const json& stored) {
@@ -80,12 +82,13 @@ ModelConfig standard_head(const json& stored, const Architecture& architecture) 
 
 }  // namespace
 
-Model load_pretrained(const FileFinder& find, const json& stored, const std::optional<ModelConfig>& head) {
+Model load_pretrained(const FileFinder& find, const json& stored, const std::optional<ModelConfig>& head,
+                      const Use& use) {
   const auto architecture = std::make_shared<Architecture>(stored);  // first, to refuse another family by its name
   const ModelConfig settings = head ? *head : standard_head(stored, *architecture);
   Model model = assemble(find, architecture, labels_in(stored), settings, head && stored.value("has_targets", false));
-  const auto [tensors, path] = read_weights(find, *architecture->family);
-  copy_tensors(tensors, model.classifier->weights(), path);
+  auto [tensors, path] = read_weights(find, *architecture->family);
+  load_weights(*model.classifier, std::move(tensors), path, use);
   return model;
 }
 
@@ -96,17 +99,16 @@ Model start_from_encoder(const Config& config, const Dataset& data) {
   torch::manual_seed(config.seed);
   model.classifier->initialise();
   const Family& family = *architecture->family;
-  const auto [tensors, path] = read_weights(find, family);
+  auto [tensors, path] = read_weights(find, family);
   std::set<std::string> pretrained;
   for (const auto& [ours, theirs] : model.classifier->backbone().stored_names()) {
     pretrained.insert(theirs.begin(), theirs.end());
   }
-  auto wanted = model.classifier->weights();
-  std::erase_if(wanted, [&](const auto& weight) {
-    const std::string& name = weight.first;
-    return !pretrained.contains(name) && !(name.starts_with(family.head_dense) && tensors.contains(name));
-  });
-  copy_tensors(tensors, wanted, path);
+  for (const auto& [name, tensor] : tensors) {
+    if (name.starts_with(family.head_dense)) pretrained.insert(name);
+  }
+  load_some_weights(*model.classifier, std::move(tensors), path,
+                    [&](const auto& name) { return pretrained.contains(name); });
   return model;
 }
 
@@ -116,12 +118,14 @@ json pretrained_config(const Model& model) {
        {"id2label", "label2id", "num_labels", "_num_labels", "torch_dtype", "_name_or_path", "head"})
     config.erase(outdated);
   const auto kind = has_standard_head(model) ? "ForSequenceClassification" : "Model";
-  config.update({{"architectures", {fmt::format("{}{}", model.architecture->family->class_name, kind)}},
-                 {"problem_type", "single_label_classification"},
-                 {"dtype", "float32"},
-                 {"sentence_size", model.config.sentence_size},
-                 {"long_text", model.config.long_text},
-                 {"dropout_rate", model.config.dropout_rate}});
+  config.update(
+      {{"architectures", {fmt::format("{}{}", model.architecture->family->class_name, kind)}},
+       {"problem_type", "single_label_classification"},
+       {"model_type", fmt::format("{}{}", model.is_int8 ? kInt8Prefix : "", model.architecture->family->model_type)},
+       {"dtype", "float32"},
+       {"sentence_size", model.config.sentence_size},
+       {"long_text", model.config.long_text},
+       {"dropout_rate", model.config.dropout_rate}});
   config.update(model.labels.as_maps());
   return config;
 }

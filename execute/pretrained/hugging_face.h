@@ -9,7 +9,8 @@
 namespace sentio {
 
 // A model with its weights, under the head of ours that `head` describes or else the standard one. Throws InputError.
-Model load_pretrained(const FileFinder& find, const nlohmann::json& stored, const std::optional<ModelConfig>& head);
+Model load_pretrained(const FileFinder& find, const nlohmann::json& stored, const std::optional<ModelConfig>& head,
+                      const Use& use);
 
 // The encoder that `config` names, under a new head for this data.
 Model start_from_encoder(const Config& config, const Dataset& data);

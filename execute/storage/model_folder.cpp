@@ -5,10 +5,9 @@
 
 #include "execute/pretrained/hub.h"
 #include "execute/pretrained/hugging_face.h"
-#include "execute/storage/safetensors.h"
+#include "execute/storage/weights.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"
-#include "textClassifierModel/classifier.h"
 
 namespace sentio {
 
@@ -85,18 +84,25 @@ Path lock_file_of(const Path& folder) {
   return lock;
 }
 
-Model load_from_scratch_model(const Path& folder, const json& stored) {
-  Model model{
-      .config = checked_config(stored, folder / "config.json"),
-      .labels = Labels(stored.at("labels").get<std::vector<std::string>>()),
-      .tokenizer = std::make_shared<WordTokenizer>(MappedFile(model_file(folder, WordTokenizer::kFile)).bytes()),
-      .has_targets = stored.value("has_targets", false)};
+// A student has its teacher's.
+std::shared_ptr<Tokenizer> tokenizer_in(const Path& folder, const json& stored) {
+  if (stored.value("has_subwords", false)) return load_subword_tokenizer(files_of_model(folder));
+  return std::make_shared<WordTokenizer>(MappedFile(model_file(folder, WordTokenizer::kFile)).bytes());
+}
+
+Model load_from_scratch_model(const Path& folder, const json& stored, const Use& use) {
+  Model model{.config = checked_config(stored, folder / "config.json"),
+              .labels = Labels(stored.at("labels").get<std::vector<std::string>>()),
+              .tokenizer = tokenizer_in(folder, stored),
+              .has_targets = stored.value("has_targets", false)};
   if (const int longest = model.config.ngrams; longest > 0) {
     model.ngrams = std::make_shared<NgramCounts>(model_file(folder, "ngrams.npz"), longest, model.labels.size());
   }
+  if (model.tokenizer->frame && model.config.sentence_size < 3)
+    throw InputError("{}: sentence_size is under 3", folder.string());
   model.classifier = make_classifier(model);
   const Path weights = model_file(folder, "model.safetensors");
-  copy_tensors(read_safetensors(weights), model.classifier->weights(), weights);
+  load_weights(*model.classifier, read_safetensors(weights), weights, use);
   return model;
 }
 
@@ -134,25 +140,29 @@ void save_model(const Model& model, const Path& folder) {
                  {"labels", model.labels.names()},
                  {"calibration", model.calibration},
                  {"has_targets", model.has_targets},
+                 {"has_subwords", model.tokenizer->frame.has_value()},
+                 {"precision", model.is_int8 ? "int8" : "fp32"},
                  {"is_sample", model.is_sample}});
-  write_safetensors(folder / "model.safetensors", model.classifier->weights());
+  write_safetensors(folder / "model.safetensors", tensors_to_store(model));
   if (model.ngrams) model.ngrams->save(folder / "ngrams.npz");
   for (const auto& [name, bytes] : model.tokenizer->files) write_file(folder / name, bytes);
   write_file(folder / "config.json", config.dump(2) + "\n");
 }
 
-Model load_model(const Path& name) {
+Model load_model(const Path& name, Use use) {
   const auto find = files_of_model(name);
   const json stored = read_model_config(find, name);
   try {
+    if (use.only_predicts && !use.int8) use.int8 = stored.contains("precision") && stored["precision"] == "int8";
     std::optional<ModelConfig> head;
     if (stored.contains("format_version") && stored.contains("head")) {
       json settings = stored["head"];
       for (const auto* key : {"embedding_size", "num_layers", "num_heads", "diff"}) settings.erase(key);
       head = checked_config(settings, name / "config.json");
     }
-    Model model =
-        stored.contains("model_type") ? load_pretrained(find, stored, head) : load_from_scratch_model(name, stored);
+    Model model = stored.contains("model_type") ? load_pretrained(find, stored, head, use)
+                                                : load_from_scratch_model(name, stored, use);
+    model.is_int8 = use.int8.value_or(false);
     model.calibration = stored.value("calibration", Calibration());
     model.is_sample = stored.value("is_sample", false);
     return model;

@@ -29,7 +29,7 @@ nlohmann::json read_model_config(const FileFinder& find, const Path& name);
 void save_model(const Model& model, const Path& folder);
 
 // Ours or one of Hugging Face's, by folder or by Hub name. Throws InputError if there is no whole model.
-Model load_model(const Path& name);
+Model load_model(const Path& name, Use use = {});
 
 // Replaces the folder's model with the files that `write` puts in the folder that it is given, and keeps the old one
 // in previous/. Whenever the process dies, the folder holds one whole model or the other.

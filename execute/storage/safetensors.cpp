@@ -16,22 +16,27 @@ namespace {
 using nlohmann::json;
 
 constexpr uint64_t kLargestHeader = 100'000'000;
-constexpr std::array<std::pair<std::string_view, at::ScalarType>, 8> kTypes{{{"F64", at::kDouble},
+constexpr std::array<std::pair<std::string_view, at::ScalarType>, 9> kTypes{{{"F64", at::kDouble},
                                                                              {"BOOL", at::kBool},
                                                                              {"F32", at::kFloat},
                                                                              {"F16", at::kHalf},
                                                                              {"BF16", at::kBFloat16},
                                                                              {"I64", at::kLong},
                                                                              {"I32", at::kInt},
+                                                                             {"I8", at::kChar},
                                                                              {"U8", at::kByte}}};
 
 std::string_view bytes_in(const at::Tensor& tensor) {
   return {static_cast<const char*>(tensor.const_data_ptr()), tensor.nbytes()};
 }
 
-std::string checksum_of(const NamedTensors& tensors) {
+// With a `file`, the pages that it reads of that do not stay in memory.
+std::string checksum_of(const NamedTensors& tensors, const MappedFile* file = nullptr) {
   uint64_t sum = 0;
-  for (const auto& [name, tensor] : tensors) sum = mix(sum, hash_bytes(name), hash_bytes(bytes_in(tensor)));
+  for (const auto& [name, tensor] : tensors) {
+    sum = mix(sum, hash_bytes(name), hash_bytes(bytes_in(tensor)));
+    if (file) file->forget(bytes_in(tensor));
+  }
   return fmt::format("{:016x}", sum);
 }
 
@@ -47,10 +52,11 @@ at::Tensor view_tensor(const json& entry, std::string_view data, const std::shar
   if (c10::safe_multiplies_u64(shape, &count) || count > data.size() || count * width != end - begin) {
     throw std::runtime_error("a tensor's shape does not match its size");
   }
-  auto* start = const_cast<char*>(data.data() + begin);
-  const auto raw = at::from_blob(start, {static_cast<int64_t>(end - begin)}, [file](void*) {}, at::kByte);
-  const bool aligned = reinterpret_cast<uintptr_t>(start) % width == 0;
-  return count == 0 ? at::empty(shape, type->second) : (aligned ? raw : raw.clone()).view(type->second).view(shape);
+  if (count == 0) return at::empty(shape, type->second);
+  // Older files do not align their tensors, which no processor that we run on minds.
+  const auto bytes = data.substr(begin, end - begin);
+  return at::from_blob(
+      const_cast<char*>(bytes.data()), shape, [file, bytes](void*) { file->forget(bytes); }, type->second);
 }
 
 NamedTensors view_tensors(const std::shared_ptr<MappedFile>& file) {
@@ -64,7 +70,8 @@ NamedTensors view_tensors(const std::shared_ptr<MappedFile>& file) {
 
   NamedTensors tensors;
   for (const auto& [name, entry] : header.items()) tensors[name] = view_tensor(entry, bytes.substr(header_size), file);
-  if (!checksum.empty() && checksum != checksum_of(tensors)) throw std::runtime_error("its checksum is wrong");
+  if (!checksum.empty() && checksum != checksum_of(tensors, file.get()))
+    throw std::runtime_error("its checksum is wrong");
   return tensors;
 }
 
@@ -104,16 +111,15 @@ NamedTensors read_safetensors(const Path& path) {
   }
 }
 
-void copy_tensors(const NamedTensors& from, const NamedTensors& into, const Path& source) {
-  for (const auto& [name, target] : into) {
-    const auto found = from.find(name);
-    if (found == from.end()) throw InputError("{} lacks the tensor {}", source.string(), name);
-    if (found->second.sizes() != target.sizes()) {
-      throw InputError("{}: {} has the shape {}, but the model needs {}", source.string(), name,
-                       found->second.sizes().vec(), target.sizes().vec());
-    }
-    target.copy_(found->second);
+const at::Tensor& require_tensor(const NamedTensors& from, const std::string& name, at::IntArrayRef shape,
+                                 const Path& source) {
+  const auto found = from.find(name);
+  if (found == from.end()) throw InputError("{} lacks the tensor {}", source.string(), name);
+  if (found->second.sizes() != shape) {
+    throw InputError("{}: {} has the shape {}, but the model needs {}", source.string(), name,
+                     found->second.sizes().vec(), shape.vec());
   }
+  return found->second;
 }
 
 }  // namespace sentio

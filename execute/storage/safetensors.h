@@ -17,8 +17,8 @@ void write_safetensors(const Path& path, const NamedTensors& tensors);
 // The tensors are read-only views of the mapped file. Throws InputError for a file that is damaged.
 NamedTensors read_safetensors(const Path& path);
 
-// Copies into each tensor of `into` the one of its name. Throws InputError, naming `source`, if one is missing or has
-// another shape.
-void copy_tensors(const NamedTensors& from, const NamedTensors& into, const Path& source);
+// Throws InputError, naming `source`, if it is missing or has another shape.
+const at::Tensor& require_tensor(const NamedTensors& from, const std::string& name, at::IntArrayRef shape,
+                                 const Path& source);
 
 }  // namespace sentio

@@ -43,8 +43,10 @@ std::unique_ptr<Trainer> Checkpoints::resume(const std::function<std::unique_ptr
         continue;
       }
       auto trainer = make(load_model(checkpoint));
-      const Path tensors = checkpoint / "optimizer.safetensors";
-      copy_tensors(read_safetensors(tensors), trainer->tensors(), tensors);
+      const Path file = checkpoint / "optimizer.safetensors";
+      const auto stored = read_safetensors(file);
+      for (const auto& [name, tensor] : trainer->tensors())
+        tensor.copy_(require_tensor(stored, name, tensor.sizes(), file));
       trainer->resume(record.at("state"));
       spdlog::info("Resuming from {}{}", checkpoint.string(),
                    saved.epochs < run_.epochs ? fmt::format(", with a new decay up to epoch {}", run_.epochs) : "");

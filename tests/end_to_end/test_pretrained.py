@@ -10,7 +10,7 @@ import signal
 
 import pytest
 from pretrained_models import BYTE_PAIR, FAMILIES, SENTENCE_PIECE, WORD_PIECE, hub_file, tiny_model, tokenizer_of
-from support import CHINESE, ENGLISH, PROJECT, call, json_lines, missing, need_module, sentio, start
+from support import CHINESE, ENGLISH, PROJECT, call, json_lines, missing, need_module, read_rows, sentio, start
 
 ODD_TEXTS = [
     "👍🏽 👨‍👩‍👧 ❤️ 🇨🇳 ‼️",
@@ -79,6 +79,10 @@ def test_each_family_is_read_fine_tuned_and_handed_back(family, tmp_path, check_
     job = ("--train-data", CHINESE, "--encoder", tmp_path / "start", "--model-dir", tmp_path / "tuned")
     sentio("train", *job, "--max-steps", 5, "--learning-rate", 0.01)
     check_logits(tmp_path / "tuned")
+    if family == "electra":  # whose embeddings are narrow
+        student = ("--student", "small", "--texts", write_texts(tmp_path / "texts.jsonl", TEXTS), "--epochs", 1)
+        sentio("compress", tmp_path / "tuned", "--out", tmp_path / "student", *student)
+        assert len(json_lines(sentio("predict", tmp_path / "student", "--json", CHINESE))) == len(read_rows(CHINESE))
     [answer] = json_lines(sentio("predict", tmp_path / "tuned", "--json", "--explain", "--text", TEXTS[0] + " 难吃👍"))
     for word in answer["explanation"]:
         assert (TEXTS[0] + " 难吃👍")[word["offset"] :].startswith(word["word"])
@@ -101,6 +105,13 @@ def test_a_model_from_the_hub_works_at_once(check_logits, tmp_path):
     hub_file(name, "config.json")
     assert json.loads(sentio("evaluate", name, ENGLISH, "--json", cwd=tmp_path).stdout)["accuracy"] > 0.85
     check_logits(name)
+    done = json.loads(
+        sentio("compress", name, "--out", "small", "--valid-data", ENGLISH, "--json", cwd=tmp_path).stdout
+    )
+    assert done["after"]["bytes"] < 0.26 * done["before"]["bytes"] and done["agreement"] > 0.98
+    with pytest.raises(ValueError, match="sentio-int8"):
+        need_module("transformers").AutoConfig.from_pretrained(tmp_path / "small")
+    sentio("train", "--train-data", ENGLISH, "--encoder", "small", "--max-steps", 1, "--frozen-layers", 6, cwd=tmp_path)
     filler = "We arrived on Monday. " * 150
     first, second = json_lines(
         sentio("predict", name, "--json", "--text", filler + "Superb.", "--text", filler + "Vile.")

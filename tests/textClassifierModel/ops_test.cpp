@@ -53,6 +53,52 @@ TEST_CASE("linear and feed-forward match their references") {
   }
 }
 
+// Runs `check` on every instruction set, those that only the packed kernels are built for too.
+void on_every_target(const std::function<void()>& check) {
+  for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
+    if ((targets & (HWY_TARGETS & ~HWY_EMU128 & ~HWY_SCALAR)) == 0) break;
+    CAPTURE(hwy::TargetName(targets & -targets));
+    hwy::SetSupportedTargetsForTest(targets);
+    check();
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+ops::Affine packed(const ops::Affine& map, bool is_int8, int64_t parts = 1) {
+  return {{}, map.bias, ops::pack(map.weight.chunk(parts), is_int8)};
+}
+
+TEST_CASE("packed weights give what plain ones do: in floats exactly, and in bytes nearly") {
+  const torch::NoGradGuard no_gradients;
+  torch::manual_seed(10);
+  use_threads(GENERATE(1, 3));
+  const auto [rows, in, out] = GENERATE(table<int64_t, int64_t, int64_t>({{1, 1, 3}, {25, 67, 105}, {9, 130, 21}}));
+  CAPTURE(rows, in, out);
+  const auto x = input({rows, in});
+  const ops::Affine up{input({out, in}) / std::sqrt(in), input({out})};
+  const ops::Affine down{input({in, out}) / std::sqrt(out), input({in})};
+  on_every_target([&] {
+    const auto [first, rest] = packed(up, false, 3).split(out / 3);
+    test::check_close(torch::cat({ops::linear(x, first), ops::linear(x, rest)}, 1), reference::linear(x, up));
+    for (const auto activation : {ops::Activation::kGelu, ops::Activation::kRelu}) {
+      const auto expected = reference::feed_forward(x, up, down, activation);
+      test::check_close(ops::feed_forward(x, packed(up, false), packed(down, false), activation), expected);
+      const auto rough = [&](const Tensor& some) {
+        return ops::feed_forward(some, packed(up, true), packed(down, true), activation);
+      };
+      CHECK((rough(x) - expected).norm().item<double>() < 0.03 * expected.norm().item<double>());
+      CHECK(rough(torch::cat({x * 1000, x}))[-1].equal(rough(x.slice(0, -1))[0]));
+    }
+  });
+}
+
+TEST_CASE("the greatest bytes do not overflow") {
+  const torch::NoGradGuard no_gradients;
+  const auto signs = as_tensor(std::vector{1.0F, -1.0F});
+  const ops::Affine map{signs.unsqueeze(1).repeat({1, 4096}), torch::zeros({2})};
+  on_every_target([&] { test::check_close(ops::linear(torch::ones({1, 4096}), packed(map, true))[0], signs * 4096); });
+}
+
 TEST_CASE("attention matches its reference") {
   torch::manual_seed(2);
   const auto [heads, width] = GENERATE(table<int64_t, int64_t>({{1, 1}, {8, 10}, {3, 7}, {2, 64}, {1, 53}}));

@@ -29,7 +29,8 @@ kernels::Activation activation_named(const std::string& name) {
 }  // namespace
 
 Architecture::Architecture(nlohmann::json stored) try : json(std::move(stored)) {
-  const auto type = json.value("model_type", "untyped");
+  auto type = json.value("model_type", "untyped");
+  if (type.starts_with(kInt8Prefix)) type.erase(0, kInt8Prefix.size());
   family = std::ranges::find(kFamilies, type, &Family::model_type);
   if (family == kFamilies.end()) {
     throw InputError("{} models are not supported; use BERT, DistilBERT, RoBERTa, XLM-R, ELECTRA or ERNIE", type);

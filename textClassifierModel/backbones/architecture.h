@@ -9,6 +9,9 @@
 
 namespace sentio {
 
+// Before the model_type of a model in int8, so that transformers refuses it and does not take its bytes for weights.
+inline constexpr std::string_view kInt8Prefix = "sentio-int8-";
+
 // How one family of Hugging Face models differs from the others.
 struct Family {
   enum class Head : uint8_t { kTanh, kRelu, kGelu };

@@ -47,15 +47,14 @@ void drop(const Dropout& dropout, Matrix x, int64_t rows, int64_t width, float* 
   }
 }
 
-void add_norm(const AddNorm& norm, const float* x, const float* residual, const float* bias, float epsilon,
-              float* out) {
+void add_norm(const AddNorm& norm, Matrix x, const float* residual, const float* bias, float epsilon, float* out) {
   const int64_t width = norm.width;
-  for (int64_t row = 0; row < norm.rows; ++row, x += width, residual += width, out += width) {
+  for (int64_t row = 0; row < norm.rows; ++row, residual += width, out += width) {
     float* const kept = norm.normalized + row * width;
     const RowDropout drop(norm.dropout, row);
     Vector total = hn::Zero(kFloats);
     for_each_slice(width, [&](Slice slice) HWY_ATTR {
-      const Vector sum = hn::Add(slice.load(residual), drop(slice.load(x), slice));
+      const Vector sum = hn::Add(slice.load(residual), drop(slice.load(x.from(row, 0).data), slice));
       slice.store(sum, kept);
       total = hn::Add(total, sum);
     });
@@ -114,8 +113,7 @@ void drop(const Dropout& dropout, Matrix x, int64_t rows, int64_t width, float* 
   HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(drop)(dropout, x, rows, width, out);
 }
 
-void add_norm(const AddNorm& norm, const float* x, const float* residual, const float* bias, float epsilon,
-              float* out) {
+void add_norm(const AddNorm& norm, Matrix x, const float* residual, const float* bias, float epsilon, float* out) {
   HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(add_norm)(norm, x, residual, bias, epsilon, out);
 }
 

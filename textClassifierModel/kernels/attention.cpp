@@ -66,43 +66,58 @@ void score_additively_backward(const Attention& head, const float* grads, int64_
   }
 }
 
-// Fills weights[key, query] for `count` queries from `first`. `turned` is room for [width, kPanel].
-void weigh(const Attention& head, int64_t first, int64_t count, float* turned, float* weights) {
+// What the weights of each query must be multiplied by to sum to 1.
+using Shares = std::array<Vector, kTileVectors>;
+
+// Turns a vector of queries' scores into their exponentials, and returns its shares.
+HWY_INLINE Vector exponentiate(float* scores, int64_t keys, float scale) {
+  const float* const end = scores + keys * kPanel;
+  std::array most{hn::Load(kFloats, scores), hn::Load(kFloats, scores)};  // two chains, taken in turn
+  for (const float* score = scores; score < end; score += kPanel)
+    most = {most[1], hn::Max(most[0], hn::Load(kFloats, score))};
+  const Vector greatest = hn::Max(most[0], most[1]);
+  const Vector factor = splat(scale * std::numbers::log2e_v<float>);
+  Vector total = hn::Zero(kFloats);
+  for (float* score = scores; score < end; score += kPanel) {
+    const Vector weight = exp2(hn::Mul(hn::Sub(hn::Load(kFloats, score), greatest), factor));
+    total = hn::Add(total, weight);
+    hn::Store(weight, kFloats, score);
+  }
+  return hn::Div(splat(1), total);
+}
+
+// Multiplies each query's column of values[rows, kPanel] by its share.
+void share_out(const Shares& shares, int64_t count, float* values, int64_t rows) {
+  for (int64_t lane = 0; lane < count; lane += kLanes) {
+    for (float* value = values + lane; value < values + rows * kPanel; value += kPanel) {
+      hn::Store(hn::Mul(hn::Load(kFloats, value), shares[lane / kLanes]), kFloats, value);
+    }
+  }
+}
+
+// Fills weights[key, query] for `count` queries from `first`, but for their shares. It leaves those queries in
+// turned[width, kPanel].
+void weigh(const Attention& head, int64_t first, int64_t count, float* turned, float* weights, Shares& shares) {
   copy_padded(head.queries.from(first, 0).transposed(), head.width, count, turned, kPanel);
   if (head.gains) {
     score_additively(head, turned, count, weights);
   } else {
     multiply_panel(head.keys, head.key_count, {turned, kPanel}, count, head.width, Into{weights});
   }
-  const Vector scale = splat(score_scale(head));
   for (int64_t lane = 0; lane < count; lane += kLanes) {
-    float* const begin = weights + lane;
-    const float* const end = weights + head.key_count * kPanel;
-    if (head.causal) {
-      const int64_t own_key = first + lane + head.key_count - head.query_count;
-      for (int64_t key = own_key + 1; key < head.key_count; ++key) {
-        std::fill_n(begin + key * kPanel, std::min(kLanes, key - own_key), -1e30F);
-      }
+    const int64_t own_key = first + lane + head.key_count - head.query_count;
+    for (int64_t key = own_key + 1; head.causal && key < head.key_count; ++key) {
+      std::fill_n(weights + lane + key * kPanel, std::min(kLanes, key - own_key), -1e30F);
     }
-    Vector most = hn::Load(kFloats, begin);
-    for (const float* score = begin; score < end; score += kPanel) most = hn::Max(most, hn::Load(kFloats, score));
-    Vector total = hn::Zero(kFloats);
-    for (float* score = begin; score < end; score += kPanel) {
-      const Vector weight = exp(hn::Mul(hn::Sub(hn::Load(kFloats, score), most), scale));
-      total = hn::Add(total, weight);
-      hn::Store(weight, kFloats, score);
-    }
-    const Vector share = hn::Div(splat(1), total);
-    for (float* weight = begin; weight < end; weight += kPanel) {
-      hn::Store(hn::Mul(hn::Load(kFloats, weight), share), kFloats, weight);
-    }
+    shares[lane / kLanes] = exponentiate(weights + lane, head.key_count, score_scale(head));
   }
 }
 
 // out[query] = Σ over keys of weights[key, query] · rows[key]
 void mix_keys(const Attention& head, Matrix rows, int64_t width, const float* weights, int64_t count, float* turned,
-              float* out) {
+              float* out, const Shares* shares = nullptr) {
   multiply_panel(rows.transposed(), width, {weights, kPanel}, count, head.key_count, Into{turned});
+  if (shares) share_out(*shares, count, turned, width);
   copy({turned, 1, kPanel}, count, width, out, head.heads * width);
 }
 
@@ -138,8 +153,10 @@ void attend(const Attention& head, float* out) {
   float* const weights = turned + widest * kPanel;
   for (int64_t first = 0; first < head.query_count; first += kPanel) {
     const int64_t count = std::min(kPanel, head.query_count - first);
-    weigh(head, first, count, turned, weights);
-    mix_keys(head, head.values, head.value_width, weights, count, turned, out + first * head.heads * head.value_width);
+    Shares shares;
+    weigh(head, first, count, turned, weights, shares);
+    mix_keys(head, head.values, head.value_width, weights, count, turned, out + first * head.heads * head.value_width,
+             &shares);
   }
 }
 
@@ -156,7 +173,9 @@ void attend_backward(const Attention& head, Matrix out_grad, const AttentionGrad
   for (int64_t first = 0; first < head.query_count; first += kPanel) {
     const int64_t count = std::min(kPanel, head.query_count - first);
     float* const query_grad = into.queries + first * head.heads * head.width;
-    weigh(head, first, count, turned, weights);
+    Shares shares;
+    weigh(head, first, count, turned, weights, shares);
+    share_out(shares, count, weights, head.key_count);
     copy_padded(out_grad.from(first, 0).transposed(), head.value_width, count, room, kPanel);
     multiply_panel(head.values, head.key_count, {room, kPanel}, count, head.value_width, Into{grads});
     softmax_backward(head, weights, count, grads);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 
 // The CPU's inner loops, on pointers and sizes. Each runs on the calling thread, with the best instructions that
 // the processor has.
@@ -34,6 +36,37 @@ struct Product {
 void multiply(const Product& product);
 
 enum class Activation : uint8_t { kRelu, kGelu, kGeluTanh };
+
+// For prediction, a linear layer's weights are laid out once, in panels of panel_width() outputs. A panel takes
+// panel_width() · (words_in(depth) + 2) floats, aligned and first set to 0.
+int64_t panel_width();
+
+constexpr int64_t words_in(int64_t depth, bool is_int8) {
+  return is_int8 ? (depth + 3) / 4 : depth;
+}
+
+// From weights [columns, depth].
+void pack_panel(Matrix weights, int64_t columns, int64_t depth, bool is_int8, float* panel);
+
+struct Panel {
+  const float* weights = nullptr;
+  int64_t first_column = 0;
+  int64_t columns = 0;
+};
+
+// out = activation(a · weightsᵀ + bias), in the panels' columns. In int8, each row of `a` is rounded to bytes too.
+struct PackedProduct {
+  Matrix a;  // [rows, depth], with dense rows
+  std::span<const Panel> panels;
+  float* out = nullptr;
+  int64_t out_stride = 0;
+  int64_t rows = 0;
+  int64_t depth = 0;
+  const float* bias = nullptr;
+  bool is_int8 = false;
+  std::optional<Activation> activation;
+};
+void multiply_packed(const PackedProduct& product);
 
 // Applies either kind of GELU in place. `slopes`, if not null, receives its derivative.
 void gelu(Activation kind, float* values, float* slopes, int64_t count);
@@ -92,7 +125,8 @@ struct Dropout {
 
 void drop(const Dropout& dropout, Matrix x, int64_t rows, int64_t width, float* out);
 
-// out = layer_norm(residual + dropout(x)) · gain + bias, on `rows` rows of `width`.
+// out = layer_norm(residual + dropout(x)) · gain + bias, on `rows` rows of `width`. Without a backward pass,
+// `normalized` may be `out`.
 struct AddNorm {
   int64_t rows = 0;
   int64_t width = 0;
@@ -101,7 +135,7 @@ struct AddNorm {
   float* normalized = nullptr;         // [rows, width], kept for the backward pass
   float* inverse_deviation = nullptr;  // [rows], likewise
 };
-void add_norm(const AddNorm& norm, const float* x, const float* residual, const float* bias, float epsilon, float* out);
+void add_norm(const AddNorm& norm, Matrix x, const float* residual, const float* bias, float epsilon, float* out);
 // Adds to gain_grad and bias_grad.
 void add_norm_backward(const AddNorm& norm, const float* out_grad, float* x_grad, float* residual_grad,
                        float* gain_grad, float* bias_grad);

@@ -11,7 +11,7 @@ void Layer::initialise() {
 }
 
 std::shared_ptr<AffineLayer> make_linear(int64_t in, int64_t out) {
-  return std::make_shared<AffineLayer>(torch::empty({out, in}), torch::zeros({out}));
+  return std::make_shared<LinearLayer>(torch::empty({out, in}), torch::zeros({out}));
 }
 
 std::shared_ptr<AffineLayer> make_norm(int64_t width) {

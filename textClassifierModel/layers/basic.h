@@ -28,6 +28,12 @@ class AffineLayer : public Layer, public ops::Affine {
       : ops::Affine{register_parameter("weight", first_weight), register_parameter("bias", first_bias)} {}
 };
 
+// One that only ops::linear and ops::feed_forward read, and that may therefore be packed.
+class LinearLayer : public AffineLayer {
+ public:
+  using AffineLayer::AffineLayer;
+};
+
 // With no weights set yet, since most are about to be loaded.
 std::shared_ptr<AffineLayer> make_linear(int64_t in, int64_t out);
 

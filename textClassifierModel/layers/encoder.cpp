@@ -24,10 +24,9 @@ Tensor EncoderLayer::forward(const Tensor& x, const Tensor& offsets, const Tenso
 Tensor EncoderLayer::first_states(const Tensor& x, const Tensor& offsets, const Tensor& noise) const {
   const auto starts = offsets.slice(0, 0, -1);
   const auto first = x.index_select(0, starts);  // [windows, D]
-  const auto weights = qkv_->weight.split({x.size(1), 2 * x.size(1)});
-  const auto biases = qkv_->bias.split({x.size(1), 2 * x.size(1)});
-  const auto queries = ops::linear(first, {weights[0], biases[0]});
-  const auto kv = ops::linear(x, {weights[1], biases[1]}).chunk(2, 1);  // 2 × [T, D]
+  const auto [to_query, to_keys_and_values] = qkv_->split(x.size(1));
+  const auto queries = ops::linear(first, to_query);
+  const auto kv = ops::linear(x, to_keys_and_values).chunk(2, 1);  // 2 × [T, D]
   const auto context = ops::attention(queries, kv[0], kv[1], {torch::arange(offsets.size(0)), offsets, heads_});
   return after_attention(first, context, noise.defined() ? noise.index_select(0, starts) : noise);
 }

@@ -12,6 +12,8 @@ class FirstTokenClassifier : public Classifier {
 
   Tensor forward(const PackedBatch& batch) const override;
   double rate_factor(const std::string& parameter, const TrainingConfig& config) const override;
+
+ protected:
   StoredNames stored_names() const override;
 
  private:

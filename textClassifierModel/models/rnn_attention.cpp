@@ -3,12 +3,20 @@
 #include "textClassifierModel/layers/targets.h"
 
 namespace sentio {
+namespace {
+
+std::shared_ptr<AffineLayer> make_hidden(ops::Cell cell, int64_t width) {
+  const int64_t gates = kernels::gates_of(cell) * width;
+  return std::make_shared<AffineLayer>(torch::empty({gates, width}), torch::zeros({gates}));
+}
+
+}  // namespace
 
 BidirectionalRnn::BidirectionalRnn(ops::Cell cell, int64_t in, int64_t width)
     : cell_(cell),
       input_(register_module("input", make_linear(in, 2 * kernels::gates_of(cell) * width))),
-      forward_(register_module("forward", make_linear(width, kernels::gates_of(cell) * width))),
-      backward_(register_module("backward", make_linear(width, kernels::gates_of(cell) * width))) {}
+      forward_(register_module("forward", make_hidden(cell, width))),
+      backward_(register_module("backward", make_hidden(cell, width))) {}
 
 Tensor BidirectionalRnn::forward(const Tensor& x, const Tensor& offsets) const {
   const auto inputs = ops::linear(x, *input_).chunk(2, 1);

@@ -57,20 +57,24 @@ struct NormState {
            start, share);
     });
   }
+
+  Tensor apply(const Tensor& x, const Tensor& residual, const Tensor& bias, double epsilon, const Tensor& out) const {
+    const Timed timed("add and norm");
+    for_each_share([&](const kernels::AddNorm& rows, int64_t start, int64_t /*share*/) {
+      kernels::add_norm(rows, matrix(x).from(start / rows.width, 0), floats(residual) + start, floats(bias), epsilon,
+                        floats(out) + start);
+    });
+    return out;
+  }
 };
 
 struct AddNorm : torch::autograd::Function<AddNorm> {
   static Tensor forward(Context* context, const Tensor& x, const Tensor& residual, const Tensor& gain,
                         const Tensor& bias, const Dropout& dropout, double epsilon) {
-    const Timed timed("add and norm");
-    const NormState state{gain, at::empty_like(x), x.new_empty({x.size(0)}), dropout};
+    const NormState state{gain, at::empty_like(residual), x.new_empty({x.size(0)}), dropout};
     context->save_for_backward({gain, state.normalized, state.inverse_deviation});
     remember(context, dropout);
-    auto out = at::empty_like(x);
-    state.for_each_share([&](const kernels::AddNorm& rows, int64_t start, int64_t /*share*/) {
-      kernels::add_norm(rows, floats(x) + start, floats(residual) + start, floats(bias), epsilon, floats(out) + start);
-    });
-    return out;
+    return state.apply(x, residual, bias, epsilon, at::empty_like(residual));
   }
 
   static Tensors backward(Context* context, const Tensors& out_grads) {
@@ -101,7 +105,11 @@ Tensor dropout(const Tensor& x, const Dropout& dropout) {
 
 Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout, double epsilon) {
   if (!has_kernels(x)) return reference::add_norm(x, residual, norm, dropout, epsilon);
-  return AddNorm::apply(x.contiguous(), residual.contiguous(), norm.weight, norm.bias, dropout, epsilon);
+  if (at::GradMode::is_enabled()) {
+    return AddNorm::apply(with_dense_rows(x), residual.contiguous(), norm.weight, norm.bias, dropout, epsilon);
+  }
+  const NormState state{norm.weight, x.new_empty(x.sizes()), x.new_empty({x.size(0)}), dropout};
+  return state.apply(with_dense_rows(x), residual.contiguous(), norm.bias, epsilon, state.normalized);
 }
 
 }  // namespace sentio::ops

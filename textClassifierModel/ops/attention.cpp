@@ -47,17 +47,21 @@ void for_each_head(const Tensors& inputs, const AttentionLayout& layout, std::st
   });
 }
 
+Tensor attend(const Tensors& inputs, const AttentionLayout& layout) {
+  auto out = inputs[0].new_empty({inputs[0].size(0), inputs[2].size(1)});
+  for_each_head(inputs, layout, "attention", 2, [out = floats(out)](const HeadTask& task) {
+    kernels::attend(task.head, out + task.query * task.head.value_width);
+  });
+  return out;
+}
+
 struct Attention : torch::autograd::Function<Attention> {
   // `gains` is empty for dot products.
   static Tensor forward(Context* context, const Tensor& queries, const Tensor& keys, const Tensor& values,
                         const Tensor& gains, const AttentionLayout& layout) {
     context->save_for_backward({queries, keys, values, gains, layout.query_offsets, layout.key_offsets});
     context->saved_data = {{"heads", layout.heads}, {"causal", layout.causal}};
-    auto out = queries.new_empty({queries.size(0), values.size(1)});
-    for_each_head({queries, keys, values, gains}, layout, "attention", 2, [out = floats(out)](const HeadTask& task) {
-      kernels::attend(task.head, out + task.query * task.head.value_width);
-    });
-    return out;
+    return attend({queries, keys, values, gains}, layout);
   }
 
   static Tensors backward(Context* context, const Tensors& out_grads) {
@@ -97,8 +101,10 @@ Tensor additive_attention(const Tensor& queries, const Tensor& keys, const Tenso
     current_record->weights.push_back(reference::attention_weights(queries, keys, gains, layout, 0));
   }
   if (!has_kernels(queries)) return reference::additive_attention(queries, keys, gains, values, layout);
-  return Attention::apply(with_dense_rows(queries), with_dense_rows(keys), with_dense_rows(values),
-                          gains.defined() ? gains.contiguous() : queries.new_empty({0}), layout);
+  const Tensors inputs{with_dense_rows(queries), with_dense_rows(keys), with_dense_rows(values),
+                       gains.defined() ? gains.contiguous() : queries.new_empty({0})};
+  if (!at::GradMode::is_enabled()) return attend(inputs, layout);
+  return Attention::apply(inputs[0], inputs[1], inputs[2], inputs[3], layout);
 }
 
 Tensor attention(const Tensor& queries, const Tensor& keys, const Tensor& values, const AttentionLayout& layout) {

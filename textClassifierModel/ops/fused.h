@@ -33,4 +33,11 @@ inline float* floats(const Tensor& x) {
   return x.data_ptr<float>();
 }
 
+// Rows a multiple of 1 KiB apart would all fall into the same few sets of the cache.
+inline Tensor staggered(int64_t rows, int64_t columns, const Tensor& like) {
+  return at::empty_strided({rows, columns}, {columns % 256 == 0 ? columns + 16 : columns, 1}, like.options());
+}
+
+Tensor packed_linear(const Tensor& x, const Affine& map, std::optional<Activation> activation = {});
+
 }  // namespace sentio::ops

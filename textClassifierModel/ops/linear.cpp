@@ -26,11 +26,6 @@ void multiply_on_threads(const kernels::Product& whole) {
   });
 }
 
-// Rows a multiple of 1 KiB apart would all fall into the same few sets of the cache.
-Tensor staggered(int64_t rows, int64_t columns, const Tensor& like) {
-  return at::empty_strided({rows, columns}, {columns % 256 == 0 ? columns + 16 : columns, 1}, like.options());
-}
-
 kernels::Product product(kernels::Matrix a, kernels::Matrix b, int64_t depth, const Tensor& out) {
   return {a, b, floats(out), out.stride(0), out.size(0), out.size(1), depth};
 }
@@ -119,11 +114,13 @@ struct FeedForward : torch::autograd::Function<FeedForward> {
 }  // namespace
 
 Tensor linear(const Tensor& x, const Affine& map) {
+  if (map.packed) return packed_linear(x, map);
   if (!has_kernels(x)) return reference::linear(x, map);
   return Linear::apply(with_dense_rows(x), map.weight, map.bias);
 }
 
 Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down, Activation activation) {
+  if (up.packed) return packed_linear(packed_linear(x, up, activation), down);
   if (!has_kernels(x)) return reference::feed_forward(x, up, down, activation);
   return FeedForward::apply(with_dense_rows(x), up.weight, up.bias, down.weight, down.bias, activation,
                             at::GradMode::is_enabled());

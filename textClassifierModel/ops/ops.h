@@ -12,9 +12,23 @@ using at::Tensor;
 using kernels::Activation;
 using kernels::Cell;
 
+// A linear layer's weights as this processor multiplies them fastest. They serve prediction only.
+struct Packed {
+  std::shared_ptr<float> memory;
+  bool is_int8 = false;
+  std::vector<kernels::Panel> panels = {};
+};
+
+// From the weight's equal runs of rows, each contiguous.
+std::shared_ptr<const Packed> pack(const std::vector<Tensor>& parts, bool is_int8);
+
 struct Affine {
-  Tensor weight;  // [out, in], or [D] for a norm
-  Tensor bias;    // [out]
+  Tensor weight;                              // [out, in], or [D] for a norm
+  Tensor bias;                                // [out]
+  std::shared_ptr<const Packed> packed = {};  // if set, in place of the weight
+
+  // The first outputs, and the rest. A packed one divides only between its parts.
+  std::array<Affine, 2> split(int64_t first_outputs) const;
 };
 
 // x [T, in] → [T, out]

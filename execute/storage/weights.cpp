@@ -1,0 +1,63 @@
+#include "execute/storage/weights.h"
+
+#include "getConfig/input_error.h"
+#include "textClassifierModel/classifier.h"
+
+namespace sentio {
+namespace {
+
+// A smaller or narrower matrix would gain nothing from bytes or from packing, and a head's last layer would lose.
+bool is_large(const Tensor& weight) {
+  return weight.dim() == 2 && weight.numel() >= 16384 && std::min(weight.size(0), weight.size(1)) >= 32;
+}
+
+// In floats. Those that the file has as such are not copied.
+Tensor take(NamedTensors& stored, const std::string& name, at::IntArrayRef shape, const Path& source) {
+  require_tensor(stored, name, shape, source);
+  const Tensor tensor = std::move(stored.extract(name).mapped());
+  if (tensor.scalar_type() != at::kChar) return tensor.to(at::kFloat).contiguous();
+  return tensor.to(at::kFloat).mul_(require_tensor(stored, name + ".scale", {shape[0], 1}, source));
+}
+
+}  // namespace
+
+NamedTensors tensors_to_store(const Model& model) {
+  NamedTensors tensors = model.classifier->weights();
+  if (!model.is_int8) return tensors;
+  for (const auto& [name, weight] : model.classifier->weights()) {
+    if (!is_large(weight)) continue;
+    const Tensor& scale = tensors[name + ".scale"] = weight.abs().amax(1, /*keepdim=*/true).clamp_min(1e-30) / 127;
+    tensors[name] = (weight / scale).round_().to(at::kChar);
+  }
+  return tensors;
+}
+
+void load_weights(Classifier& classifier, NamedTensors stored, const Path& source, const Use& use) {
+  if (!use.only_predicts) return load_some_weights(classifier, std::move(stored), source, [](auto&) { return true; });
+  const StoredNames names = classifier.names_in_file();
+  const auto modules = classifier.named_modules("", /*include_self=*/false);
+  for (const auto& item : classifier.named_parameters()) {
+    const Tensor& parameter = item.value().requires_grad_(false);
+    auto shape = parameter.sizes().vec();
+    shape[0] /= std::ssize(names.at(item.key()));
+    std::vector<Tensor> parts;
+    for (const auto& name : names.at(item.key())) parts.push_back(take(stored, name, shape, source));
+
+    const auto* owner = modules.find(item.key().substr(0, item.key().rfind('.')));
+    if (auto* linear = owner ? (*owner)->as<LinearLayer>() : nullptr; linear && is_large(parameter)) {
+      linear->packed = ops::pack(parts, use.int8.value_or(false));
+      parameter.set_data(torch::empty({0}));
+    } else {
+      parameter.set_data(use.maps_file && is_large(parameter) && parts.size() == 1 ? parts[0] : torch::cat(parts));
+    }
+  }
+}
+
+void load_some_weights(Classifier& classifier, NamedTensors stored, const Path& source,
+                       const std::function<bool(const std::string&)>& is_wanted) {
+  for (const auto& [name, weight] : classifier.weights()) {
+    if (is_wanted(name)) weight.copy_(take(stored, name, weight.sizes(), source));
+  }
+}
+
+}  // namespace sentio

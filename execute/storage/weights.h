@@ -1,0 +1,20 @@
+#pragma once
+
+#include "execute/model.h"
+#include "execute/storage/safetensors.h"
+
+// Between a classifier and the tensors of its file.
+namespace sentio {
+
+// In int8, each large matrix NAME is bytes, and NAME.scale has what each row's bytes stand for.
+NamedTensors tensors_to_store(const Model& model);
+
+// Gives the classifier its weights, as `use` says. Throws InputError, naming `source`, if one is missing or has
+// another shape. It lets go of each tensor as soon as it can, so pass the only copy.
+void load_weights(Classifier& classifier, NamedTensors stored, const Path& source, const Use& use);
+
+// The same for training, but only the tensors that `is_wanted` by their stored names.
+void load_some_weights(Classifier& classifier, NamedTensors stored, const Path& source,
+                       const std::function<bool(const std::string&)>& is_wanted);
+
+}  // namespace sentio

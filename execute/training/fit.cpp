@@ -1,0 +1,87 @@
+#include "execute/training/fit.h"
+
+#include <fstream>
+
+#include <spdlog/spdlog.h>
+
+#include "execute/storage/model_folder.h"
+#include "execute/training/checkpoints.h"
+
+namespace sentio {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr auto kCheckpointInterval = std::chrono::seconds(30);
+constexpr int kWorkPerSave = 50;  // a large model's checkpoint takes seconds to write
+
+// metrics.jsonl, kept in step with a run's state: lines past the checkpoint that it resumed from are dropped.
+class MetricsFile {
+ public:
+  MetricsFile(Path path, const TrainState& state) : path_(std::move(path)), file_(path_) { write_new(state); }
+
+  void write_new(const TrainState& state) {
+    for (; written_ < state.metrics.size(); ++written_) file_ << state.metrics[written_] << '\n' << std::flush;
+    if (!file_) throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
+  }
+
+ private:
+  Path path_;
+  std::ofstream file_;
+  size_t written_ = 0;
+};
+
+void log_epoch(const Trainer& trainer) {
+  const auto& state = trainer.state();
+  if (state.metrics.empty()) return;
+  const auto& line = state.metrics.back();
+  if (line["step"] != state.step || !line.contains("valid_loss")) return;
+  spdlog::info("epoch {}: valid accuracy {:.2f}%, valid loss {:.4f}{}", trainer.epoch(),
+               100 * line["valid_accuracy"].get<double>(), line["valid_loss"].get<double>(),
+               state.best_epoch == trainer.epoch() ? " (best so far)" : "");
+}
+
+void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config, const Plan& plan,
+                const TrainHooks& hooks) {
+  MetricsFile metrics(config.model_dir / "metrics.jsonl", trainer.state());
+  auto next_save = Clock::now() + kCheckpointInterval;
+  while (!trainer.finished()) {
+    trainer.step();
+    const int64_t step = trainer.state().step;
+    hooks.on_step(trainer.progress(fmt::format("epoch {}/{}", trainer.epoch(), plan.epochs)));
+    log_epoch(trainer);
+    metrics.write_new(trainer.state());
+
+    const bool stop = hooks.should_stop();
+    const bool is_due =
+        config.steps_per_checkpoint ? step % *config.steps_per_checkpoint == 0 : Clock::now() > next_save;
+    if (stop || is_due || trainer.finished()) {
+      const auto start = Clock::now();
+      checkpoints.save(trainer);
+      next_save = Clock::now() + std::max<Clock::duration>(kCheckpointInterval, kWorkPerSave * (Clock::now() - start));
+    }
+    if (stop) throw Interrupted(fmt::format("Stopped, with a checkpoint at step {}; the same command resumes", step));
+  }
+  if (trainer.state().step < trainer.state().schedule.end)
+    spdlog::info("Stopping early: no gain in {} epochs", config.patience);
+}
+
+}  // namespace
+
+std::pair<Model, TrainState> fit(const Run& run, const TrainHooks& hooks) {
+  const auto make_trainer = [&](Model model) {
+    return std::make_unique<Trainer>(run.config, run.plan, std::move(model), run.train, run.valid);
+  };
+  const Path& folder = run.config.model_dir;
+  Checkpoints checkpoints(folder, run.identity);
+  auto trainer = checkpoints.resume(make_trainer);
+  if (std::filesystem::exists(model_file(folder, "config.json"))) {
+    spdlog::info("The model in {} stays until the new one is ready, and then moves to previous/", folder.string());
+  }
+  if (!trainer) trainer = make_trainer(run.first_model());
+  hooks.on_start();
+  run_to_end(*trainer, checkpoints, run.config, run.plan, hooks);
+  return {trainer->best_model(), trainer->state()};
+}
+
+}  // namespace sentio
