@@ -3,6 +3,7 @@
 import csv
 import json
 import lzma
+import os
 import subprocess
 import sys
 import time
@@ -15,7 +16,7 @@ PROJECT = Path(__file__).resolve().parents[1]
 SENTIO = PROJECT / "build/sentio"
 PROBES = PROJECT / "build/bench"
 SETS = ("sst2", "waimai", "chnsenticorp", "weibo_emotion", "shopping", "imdb")
-THREADS = 2
+THREADS = int(os.environ.get("THREADS", "2"))
 csv.field_size_limit(1 << 24)
 
 

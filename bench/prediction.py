@@ -119,7 +119,8 @@ def plot(results: list[Result]) -> None:
 
 def measure(bench: Bench) -> str:
     models = {"DistilBERT": HUB_MODEL, "MiniLM": bench.train("sst2", "--encoder", MINI, "--epochs", 1, "--seed", 1)[0]}
-    pupil, results, found = student(bench), [], {}
+    pupil, results = student(bench), []
+    found: dict[tuple[str, str], list[float]] = {}
     for title, model in models.items():
         peers = time_peers(bench, title, model)
         ours = [time_sentio(bench, title, model, precision) for precision in ("fp32", "int8")]

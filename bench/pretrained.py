@@ -1,6 +1,7 @@
 """Pretrained encoders: the speed of tokenizing and fine-tuning, and the accuracy that they reach."""
 
 import random
+import shutil
 import sys
 from statistics import mean
 
@@ -53,10 +54,8 @@ def measure_tokenizing(bench: Bench) -> str:
     return table(["Kind", "`sentio prepare`, s", "`tokenizers`, s"], rows)
 
 
-def test_accuracy(bench: Bench, name: str, *flags: object) -> tuple[float, float]:
-    """In percent, and the minutes that training took."""
-    model, done = bench.train(name, *flags)
-    return 100 * bench.evaluate(model, name, "test")["accuracy"], done.seconds / 60
+def test_accuracy(bench: Bench, name: str, *flags: object) -> float:
+    return float(100 * bench.evaluate(bench.train(name, *flags)[0], name, "test")["accuracy"])
 
 
 def measure_accuracy(bench: Bench) -> str:
@@ -64,13 +63,12 @@ def measure_accuracy(bench: Bench) -> str:
         "sst2, distilbert-base-uncased": test_accuracy(bench, "sst2", "--encoder", DISTILBERT),
         "waimai, bert-base-chinese, one epoch": test_accuracy(bench, "waimai", "--preset", "best", "--epochs", 1),
     }
-    rows = [[title, f"{accuracy:.2f}", f"{minutes:.0f}"] for title, (accuracy, minutes) in figures.items()]
-    return table(["Case", "Test accuracy", "Minutes to train"], rows)
+    return table(["Case", "Test accuracy"], [[title, f"{accuracy:.2f}"] for title, accuracy in figures.items()])
 
 
 def measure_parity(bench: Bench) -> str:
     files = [bench.file("sst2", split) for split in ("train", "test")]
-    ours = [test_accuracy(bench, "sst2", "--encoder", MINI, "--epochs", 1, "--seed", seed)[0] for seed in SEEDS]
+    ours = [test_accuracy(bench, "sst2", "--encoder", MINI, "--epochs", 1, "--seed", seed) for seed in SEEDS]
     theirs = [
         100 * float(run(sys.executable, PROJECT / "bench/fine_tuning_peer.py", MINI, seed, *files).out)
         for seed in SEEDS
@@ -92,8 +90,8 @@ def measure_few_rows(bench: Bench) -> str:
             row.append(f"{100 * bench.evaluate(model, name, 'test')['accuracy']:.1f}")
         # The baseline gets all of those rows to train on, and the whole valid split besides to tune on.
         folder = bench.scratch / f"{name}_few"
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         for split, path in (("train", data), ("valid", bench.file(name, "valid")), ("test", bench.file(name, "test"))):
-            (folder / f"{split}.csv").symlink_to(path)
+            shutil.copy(path, folder / f"{split}.csv")
         rows.append([*row, f"{bench.peer('accuracy.py', str(folder))[0]['nbsvm']:.1f}"])
     return table(["Test accuracy from", "`best`", "`fast`", "NBSVM"], rows)

@@ -128,7 +128,7 @@ def measure_endurance(bench: Bench) -> str:
                     port, *(("/workbench/table", sheet.read_bytes()) if kind == "upload" else (path, broken))
                 )
                 seen["failed"] += status >= 500 or status == 424
-            time.sleep(0.02)
+            time.sleep(0.05)
         return seen
 
     with (

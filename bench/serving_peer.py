@@ -1,6 +1,7 @@
 """FastAPI with a transformers pipeline, as its users write it. Arguments: the model, the port and the threads."""
 
 import sys
+from typing import Any
 
 import torch
 import uvicorn
@@ -18,13 +19,13 @@ class Question(BaseModel):
 
 
 @app.post("/predict")
-async def on_the_loop(question: Question) -> list[dict[str, str | float]]:
-    return list(classify(question.inputs)[0])
+async def on_the_loop(question: Question) -> Any:
+    return classify(question.inputs)[0]
 
 
 @app.post("/threads")
-def on_a_pool(question: Question) -> list[dict[str, str | float]]:
-    return list(classify(question.inputs)[0])
+def on_a_pool(question: Question) -> Any:
+    return classify(question.inputs)[0]
 
 
 uvicorn.run(app, port=int(sys.argv[2]), log_level="warning")

@@ -59,7 +59,10 @@ def measure_choice(bench: Bench) -> str:
     rows = []
     for flags in ((), ("--mark-target",), ("--model", "rnn_attention"), ("--model", "aen")):
         figures = [percent(reports(bench, name, "valid", flags)) for name in ENGLISH_SETS]
-        figures += [percent(reports(bench, name, "valid", (*flags, "--encoder", MINI))) for name in ENGLISH_SETS[:2]]
+        for name in ENGLISH_SETS[:2]:
+            figures.append(
+                "" if "--model" in flags else percent(reports(bench, name, "valid", (*flags, "--encoder", MINI)))
+            )
         rows.append([title_of(flags), *figures])
     return table(["Flags", "Restaurant", "Laptop", "Twitter", "Restaurant, MiniLM", "Laptop, MiniLM"], rows)
 

@@ -71,12 +71,8 @@ class Corpus {
                     .text_hash = hash_text(row.text),
                     .split = split};
         tokenize(row, entry);
-        if (entry.length == 0 || entry.target.empty() != row.target.value_or(Span{}).empty()) return false;
-        if (row.label.empty()) {
-          entry.label = kNoLabel;
-        } else {
-          entry.label = split == kTrainSplit ? collector.add(row) : labels_.number_of(row);
-        }
+        if (entry.length == 0 || (row.target && entry.target.empty())) return false;
+        entry.label = split == kTrainSplit ? collector.add(row) : labels_.number_of(row);
         entries_.push_back(entry);
         return true;
       };
@@ -125,13 +121,13 @@ class Corpus {
   void settle_labels(const std::vector<std::string>& found, const std::vector<Source>& sources) {
     if (found.size() < 2) {
       throw InputError(R"({}: every label is "{}"; training needs at least two different labels)",
-                       sources.front().path.string(), found.empty() ? "" : found.front());
+                       sources.front().path.string(), found.front());
     }
     labels_ = Labels::sorted(found);
     std::vector<int32_t> numbers;
     numbers.reserve(found.size());
     for (const auto& name : found) numbers.push_back(labels_.find(name));
-    for (auto& entry : entries_) entry.label = entry.label == kNoLabel ? kNoLabel : numbers[entry.label];
+    for (auto& entry : entries_) entry.label = numbers[entry.label];
   }
 
   // Makes the splits that the user did not give.

@@ -13,9 +13,6 @@
 
 namespace sentio {
 
-// Of a text with no target, which only an extractor learns from.
-inline constexpr int32_t kNoLabel = -1;
-
 struct Example {
   Tokens tokens;
   int32_t label = 0;

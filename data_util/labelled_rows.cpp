@@ -47,6 +47,21 @@ struct Account {
   }
 };
 
+// offer(line, text, label, target) takes each row that can be used.
+void read_table(ReviewReader& reader, Account& account, const auto& offer) {
+  const bool has_targets = reader.choice().target.has_value();
+  for (Row row; reader.next(row);) {
+    const auto target = reader.target();
+    if (const auto label = reader.label(row); label.empty()) {
+      ++account.unlabelled;
+    } else if (has_targets && target.value_or(Span{}).empty()) {
+      account.no_target.add(row.line);
+    } else {
+      offer(row.line, reader.text(row), label, has_targets ? target : std::nullopt);
+    }
+  }
+}
+
 }  // namespace
 
 void read_labelled_rows(const std::vector<Source>& sources, const InputConfig& config,
@@ -54,30 +69,16 @@ void read_labelled_rows(const std::vector<Source>& sources, const InputConfig& c
   int64_t number = 0;
   for (const auto& source : sources) {
     Account account;
-    Row row;
-    const auto offer = [&](std::string_view text, std::string_view label, std::optional<Span> target) {
-      use({source.path, row.line, number++, text, label, target}) ? void(++account.used)
-                                                                  : account.no_text.add(row.line);
+    const auto offer = [&](int64_t line, std::string_view text, std::string_view label, std::optional<Span> target) {
+      use({source.path, line, number++, text, label, target}) ? void(++account.used) : account.no_text.add(line);
     };
     if (source.label.empty()) {
       ReviewReader reader(source.path, config, ReviewReader::Need::kTextsAndLabels);
       if (needs_targets) reader.require_targets();
-      const bool has_targets = reader.choice().target.has_value();
-      while (reader.next(row)) {
-        const auto target = reader.target();
-        if (has_targets && target == Span{} && config.keeps_texts_with_no_target) {
-          offer(reader.text(row), "", target);
-        } else if (const auto label = reader.label(row); label.empty()) {
-          ++account.unlabelled;
-        } else if (has_targets && target.value_or(Span{}).empty()) {
-          account.no_target.add(row.line);
-        } else {
-          offer(reader.text(row), label, has_targets ? target : std::nullopt);
-        }
-      }
+      read_table(reader, account, offer);
     } else {
       const auto reader = open_lines(source.path, config);
-      while (reader->next(row)) offer(row.cells.front().text, source.label, std::nullopt);
+      for (Row row; reader->next(row);) offer(row.line, row.cells.front().text, source.label, std::nullopt);
     }
     account.report(source.path);
   }

@@ -23,7 +23,7 @@ struct LabelledRow {
   int64_t number;  // counts the rows of all the sources that have a label, from 0
   std::string_view text;
   std::string_view label;
-  std::optional<Span> target = {};  // in bytes, if the file has targets; empty for a text that has none
+  std::optional<Span> target = {};  // in bytes, if the file has targets
 };
 
 // Passes each row that has a label to `use`, which returns false if it finds no text there. Logs how many rows of

@@ -8,7 +8,7 @@
 namespace sentio {
 
 Input Windowing::read_part(Input input) const {
-  if (input.target.empty() || !centres_targets) return {read_part(input.tokens), input.target};
+  if (input.target.empty()) return {read_part(input.tokens), input.target};
   const auto size = static_cast<int32_t>(std::min(length, input.tokens.size()));
   const int32_t kept = std::min(size, input.target.size());
   const int32_t start = std::clamp<int32_t>(input.target.begin - (size - kept) / 2, 0, input.tokens.size() - size);
@@ -17,7 +17,7 @@ Input Windowing::read_part(Input input) const {
 
 int64_t Windowing::cost(std::span<const Input> inputs) const {
   const int64_t one_pass = std::ssize(read_part(inputs.front()).tokens);
-  const bool is_one_pass = !centres_targets || (shares_texts && inputs.front().tokens.size() <= length);
+  const bool is_one_pass = shares_texts && inputs.front().tokens.size() <= length;
   return is_one_pass ? one_pass : one_pass * std::ssize(inputs);
 }
 
@@ -50,21 +50,11 @@ void PackedBatch::add(Tokens text, const Windowing& windowing) {
 
 void PackedBatch::add(std::span<const Input> inputs, const Windowing& windowing) {
   Tokens last;
-  int64_t first_window = 0;
   for (const Input& whole : inputs) {
     const auto [text, target] = windowing.read_part(whole);
-    if (last.empty() || !windowing.shares_texts || !std::ranges::equal(text, last)) {
-      first_window = windows();
-      add(last = text, windowing);
-    }
-    if (target.empty()) continue;
-    // Every window up to the target's own puts its frame in the way. A target ends where that window does.
-    const int64_t margin = frame ? 1 : 0;
-    int64_t window = first_window;
-    int64_t begin = window_offsets[window] + margin + target.begin;
-    for (; window + 1 < windows() && begin >= window_offsets[window + 1] - margin; ++window) begin += 2 * margin;
-    const int64_t window_end = window_offsets[window + 1] - margin;
-    targets.push_back({texts() - 1, std::min(begin, window_end), std::min(begin + target.size(), window_end)});
+    if (last.empty() || !windowing.shares_texts || !std::ranges::equal(text, last)) add(last = text, windowing);
+    const int64_t start = text_offsets[texts() - 1] + (frame ? 1 : 0);
+    if (!target.empty()) targets.push_back({texts() - 1, start + target.begin, start + target.end});
   }
 }
 

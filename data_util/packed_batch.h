@@ -21,7 +21,6 @@ struct Windowing {
   explicit Windowing(const ModelConfig& config, std::optional<Frame> around = {})
       : length(config.sentence_size - (around ? 2 : 0)),
         truncate(config.long_text == "truncate"),
-        centres_targets(config.model != "extractor"),
         shares_texts(!config.mark_target),
         frame(around) {}
 
@@ -36,7 +35,6 @@ struct Windowing {
 
   size_t length;  // without the frame
   bool truncate;
-  bool centres_targets;
   bool shares_texts;  // one pass serves all the targets in a window
   std::optional<Frame> frame;
 };

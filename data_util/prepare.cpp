@@ -21,8 +21,8 @@ constexpr int kRecipeVersion = 2;
 constexpr std::array<uint64_t, 2> kSampleHashes{0xC16D9C252C7302FD, 0xB162EF4BC8B014B7};
 
 std::string fingerprint_of(const Config& config, const Tokenizer* pretrained) {
-  auto facts = fmt::format("{} {} {} {}", kRecipeVersion, values_affecting(config, Affects::kPreparedData),
-                           config.folds.value_or(-1), config.keeps_texts_with_no_target);
+  auto facts = fmt::format("{} {} {}", kRecipeVersion, values_affecting(config, Affects::kPreparedData),
+                           config.folds.value_or(-1));
   if (!config.word_vectors.empty()) facts += fmt::format(" {}", hash_path(config.word_vectors));
   for (const auto& sources : sources_by_split(config)) {
     for (const auto& source : sources) facts += fmt::format(" {}{}", source.label, hash_path(source.path));
@@ -72,6 +72,7 @@ bool is_bundled_sample(const DataConfig& config) {
 }
 
 std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrained) {
+  check_sources(config);
   const auto fingerprint = fingerprint_of(config, pretrained);
   auto data = open_if_fresh(config.npz_data, fingerprint);
   if (!data) {
@@ -79,7 +80,7 @@ std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrain
     ::malloc_trim(0);  // or the tokens would stand in memory twice: freed, and mapped
     data = std::make_unique<Dataset>(config.npz_data);
   }
-  if (!data->has_targets && (config.model == "aen" || config.model == "extractor" || config.mark_target)) {
+  if (!data->has_targets && (config.model == "aen" || config.mark_target)) {
     throw InputError("{} needs data with targets; name their column with --target-column",
                      config.mark_target ? "mark_target" : "model = " + config.model);
   }

@@ -44,7 +44,7 @@ std::vector<Span> places_at_starts_of_words(std::string_view text, std::string_v
 
 std::vector<Span> find_target(std::string_view text, std::string_view target, std::optional<double> offset) {
   target = tables::trim_unicode(target);
-  if (target.empty()) return {};
+  if (target.empty() || target.size() > kLongestTarget) return {};
   size_t at = 0;
   for (int64_t letters = 0; offset && static_cast<double>(letters) < *offset && at < text.size(); ++letters) {
     next_letter(text, at);

@@ -10,6 +10,9 @@
 // A target is the part of a text that a label is about.
 namespace sentio {
 
+// A longer one is never found.
+inline constexpr size_t kLongestTarget = 2000;  // bytes
+
 // The bytes of the text that `target` may mean, likeliest first. There is one if it stands at `offset`, which counts
 // code points. Otherwise they are its places as whole words, in any case and spacing, the nearest first.
 std::vector<Span> find_target(std::string_view text, std::string_view target, std::optional<double> offset = {});

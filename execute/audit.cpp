@@ -39,7 +39,6 @@ std::vector<Finding> find_repeats(const Outcomes& outcomes, const Examples& rows
 
 Audit audit(Config config, const TrainHooks& hooks) {
   check_sources(config);
-  if (config.model == "extractor") throw InputError("audit checks labels, not spans; leave `model` unset");
   if (!config.out.empty()) {
     for (const auto& source : sources_of(config)) refuse_to_replace(source.path, config.out, "--out");
     create_table(config.out, {"problem"});  // an unusable name fails now, and not after the training

@@ -17,19 +17,22 @@ namespace fs = std::filesystem;
 class Trial {
  public:
   Trial(const Path& name, const Model& model, const Config& config) {
+    if (config.valid_data.empty()) prepared_ = data_of(name, config);
     if (!config.valid_data.empty()) {
       owned_ = read_examples(model, config.valid_data, config);
       rows = owned_.rows;
       title = config.valid_data.front().string();
-    } else if ((prepared_ = data_of(name, config))) {
+    } else if (prepared_) {
       rows = prepared_->test.empty() ? prepared_->valid : prepared_->test;
       title = prepared_->test.empty() ? "its training's valid split" : "its training's test split";
     } else if (!config.texts.empty()) {
       constexpr size_t kEvery = 20;
       constexpr size_t kMost = 1000;
       size_t seen = 0;
-      owned_ =
-          read_lessons(model, config, [&](const Example&) { return ++seen % kEvery == 0 && seen <= kEvery * kMost; });
+      owned_ = read_lessons(model, config, [&](const Example&) {
+        ++seen;
+        return seen % kEvery == 0 && seen <= kEvery * kMost;
+      });
       rows = owned_.rows;
       title = "some of the texts, held out";
       has_labels = false;

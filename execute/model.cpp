@@ -38,8 +38,8 @@ Model create_model(const Config& config, const Dataset& data, const Examples& tr
               .labels = data.labels,
               .tokenizer = std::make_shared<WordTokenizer>(data.vocabulary),
               .has_targets = data.has_targets};
-  const bool has_layers = config.model == "transformer" || model.finds_targets();
-  if (config.model != "transformer") model.config.ngrams = 0;
+  const bool has_layers = config.model == "transformer";
+  if (!has_layers) model.config.ngrams = 0;
   if (model.config.ngrams > 0) model.ngrams = count_ngrams(model, train);
   const int64_t vector_width = std::ssize(data.word_vectors) / model.tokenizer->size;
   if (vector_width > 0 && !has_layers && !config.given.contains("embedding_size")) {
@@ -63,7 +63,6 @@ std::shared_ptr<Classifier> make_classifier(const Model& model) {
 
 InputConfig input_for(const Model& model, InputConfig config) {
   if (!model.has_targets) config.target_column = kNoColumn;
-  config.keeps_texts_with_no_target = model.finds_targets();
   return config;
 }
 

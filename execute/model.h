@@ -36,9 +36,6 @@ struct Model {
   bool has_targets = false;  // its labels are about targets in a text
   bool is_int8 = false;      // as it runs, or else as it will be stored
 
-  bool finds_targets() const { return config.model == "extractor"; }
-  bool needs_targets() const { return has_targets && !finds_targets(); }
-
   Windowing windowing() const { return Windowing(config, tokenizer ? tokenizer->frame : std::nullopt); }
 };
 

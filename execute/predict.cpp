@@ -75,10 +75,8 @@ class PredictionJob {
 PredictionSummary predict_file(const Predictor& predictor, const Path& file, const Config& config,
                                const AnswerSink& sink) {
   refuse_to_replace(file, config.out, "--out");
-  InputConfig input = input_for(predictor.model(), config);
-  if (!predictor.model().needs_targets()) input.target_column = kNoColumn;
-  ReviewReader reader(file, input, ReviewReader::Need::kTexts);
-  if (predictor.model().needs_targets()) reader.require_targets();
+  ReviewReader reader(file, input_for(predictor.model(), config), ReviewReader::Need::kTexts);
+  if (predictor.model().has_targets) reader.require_targets();
   std::optional<size_t> group_column;
   if (!config.group_by.empty()) group_column = reader.find_column(config.group_by, "--group-by");
   PredictionJob job(predictor, config, reader.columns(), sink);
@@ -99,7 +97,7 @@ PredictionSummary predict_file(const Predictor& predictor, const Path& file, con
 
 PredictionSummary predict_texts(const Predictor& predictor, const std::vector<Question>& questions,
                                 const Config& config, const AnswerSink& sink) {
-  const bool needs_targets = predictor.model().needs_targets();
+  const bool needs_targets = predictor.model().has_targets;
   std::vector<Row> rows;
   std::vector<Query> queries;
   for (const auto& [text, targets] : questions) {
@@ -124,6 +122,7 @@ PredictionSummary predict_texts(const Predictor& predictor, const std::vector<Qu
 }
 
 Span require_target(std::string_view text, std::string_view target, std::optional<double> offset) {
+  if (target.size() > kLongestTarget) throw InputError("a target is over the limit of {} bytes", kLongestTarget);
   const auto places = find_target(text, target, offset);
   if (places.empty())
     throw InputError(R"(the target "{:.60}" is not in its text; give it as it is written there)", target);

@@ -168,7 +168,6 @@ Config make_config(const std::vector<Setting>& settings, const Path& job) {
   const Config given = apply_over_defaults(settings, "fast", "transformer");
   Config config = apply_over_defaults(settings, preset_for(given), given.model);
   config.preset = preset_for(given);
-  config.keeps_texts_with_no_target = config.model == "extractor";
   if (config.word_vectors.empty()) config.frozen_vectors = false;
   if (config.given.contains("all_data")) {
     spdlog::info("all_data is ignored: the vocabulary comes from the training split alone");

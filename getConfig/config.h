@@ -26,7 +26,6 @@ struct InputConfig {
   std::string encoding;
   std::string sheet;
   std::string label_map;
-  bool keeps_texts_with_no_target = false;  // they are examples to an extractor, and to no other model
 };
 
 struct DataConfig {
@@ -59,7 +58,6 @@ struct ModelConfig {
   std::string attention_score;
   int head_size = 0;
   std::string rnn;
-  std::string decoder;
   bool mark_target = false;
 };
 

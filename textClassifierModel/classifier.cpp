@@ -8,8 +8,7 @@ namespace {
 
 std::unique_ptr<Backbone> make_backbone(const Blueprint& blueprint, torch::nn::Module& owner) {
   if (blueprint.architecture) return std::make_unique<PretrainedEncoder>(blueprint, owner);
-  const bool needs_layers = blueprint.config.model == "transformer" || blueprint.config.model == "extractor";
-  if (needs_layers) return std::make_unique<ScratchEncoder>(blueprint, owner);
+  if (blueprint.config.model == "transformer") return std::make_unique<ScratchEncoder>(blueprint, owner);
   return std::make_unique<WordEmbeddings>(blueprint, owner);
 }
 
@@ -26,7 +25,7 @@ void Classifier::initialise() {
   for (const auto& [name, part] : parts) {
     for (const auto& module : part->named_modules(name)) {
       auto* layer = module.value()->as<Layer>();
-      if (layer && !pretrained.contains(module.key() + ".weight")) layer->initialise();
+      if (layer != nullptr && !pretrained.contains(module.key() + ".weight")) layer->initialise();
     }
   }
   backbone_->initialise();

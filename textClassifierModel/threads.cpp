@@ -1,6 +1,7 @@
 #include "textClassifierModel/threads.h"
 
 #include <atomic>
+#include <mutex>
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
@@ -9,7 +10,9 @@
 namespace sentio {
 
 void use_threads(int count) {
-  at::init_num_threads();
+  static std::mutex shared_count;
+  const std::scoped_lock lock(shared_count);
+  at::get_num_threads();  // a thread's first call takes on the count that any thread last set, so it must come first
   at::set_num_threads(count);
 }
 

@@ -43,7 +43,8 @@ void run_train(const Command& command) {
   const Report report = train(config, console_hooks());
   print_report(report, config);
   constexpr int kFewRows = 5000;
-  if (!config.json && config.preset == "fast" && report.value("training_rows", kFewRows) < kFewRows) {
+  if (!config.json && config.preset == "fast" && config.word_vectors.empty() &&
+      report.value("training_rows", kFewRows) < kFewRows) {
     print(fmt::format(
         "\nWith so few rows a pretrained encoder usually does much better, after a download:\n  {} --preset best\n",
         command.line));

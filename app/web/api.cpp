@@ -37,16 +37,28 @@ Query query_of(const json& input, const Model& model, const json& offset) {
   if (!input.is_string() && !is_list_of(1) && !is_list_of(2)) {
     refuse(422, R"(`inputs` must be "a text", ["a text"], ["a text", "a target"], or a batch: [["one"], ["two"]])");
   }
-  if (is_list_of(2) != model.needs_targets()) {
-    refuse(422, model.needs_targets()
+  if (is_list_of(2) != model.has_targets) {
+    refuse(422, model.has_targets
                     ? R"(this model answers about a target; send a pair: ["the food was great", "food"])"
                     : R"(["a", "b"] is one pair of texts, which this model does not take; a batch is [["a"], ["b"]])");
   }
   const std::string_view text = (input.is_string() ? input : input[0]).get_ref<const std::string&>();
-  if (!model.needs_targets()) return {text};
+  if (!model.has_targets) return {text};
   const auto& target = input[1].get_ref<const std::string&>();
   if (is_blank(text) || is_blank(target)) refuse_as_empty("a text or a target");
   return {text, require_target(text, target, offset.is_null() ? std::nullopt : std::optional(offset.get<double>()))};
+}
+
+Query::Keep part_to_keep(const json& body, const Model& model) {
+  const json& truncate = option(body, "truncate", &json::is_boolean, "true or false");
+  const json& direction = option(body, "truncation_direction", &json::is_string, "right or left");
+  const bool keeps_end = direction == "left" || direction == "Left";
+  if (!direction.is_null() && !keeps_end && direction != "right" && direction != "Right") {
+    refuse(422, "`truncation_direction` must be right or left");
+  }
+  const bool cuts = truncate.is_null() ? model.windowing().truncate : truncate.get<bool>();
+  if (!cuts) return Query::Keep::kAll;
+  return keeps_end ? Query::Keep::kEnd : Query::Keep::kStart;
 }
 
 // What the two JSON routes share.
@@ -63,13 +75,7 @@ ApiJob job_of(const std::shared_ptr<const json>& body, const std::shared_ptr<con
   if (!offsets.is_null() && (offsets.size() != count || !std::ranges::all_of(offsets, &json::is_number_unsigned))) {
     refuse(422, "`offsets` must hold a whole number for each pair");
   }
-  const json& truncate = option(*body, "truncate", &json::is_boolean, "true or false");
-  const json& direction = option(*body, "truncation_direction", &json::is_string, "right or left");
-  const bool keeps_end = direction == "left" || direction == "Left";
-  if (!direction.is_null() && !keeps_end && direction != "right" && direction != "Right") {
-    refuse(422, "`truncation_direction` must be right or left");
-  }
-  const bool cuts = truncate.is_null() ? model->predictor.model().windowing().truncate : truncate.get<bool>();
+  const Query::Keep keep = part_to_keep(*body, model->predictor.model());
 
   ApiJob asked{.job = {}, .is_batch = is_batch};
   asked.job.predictor = {model, &model->reading_whole};
@@ -78,7 +84,7 @@ ApiJob job_of(const std::shared_ptr<const json>& body, const std::shared_ptr<con
     if (is_batch && !inputs[i].is_array()) refuse(422, R"(each text of a batch stands in a list: [["one"], ["two"]])");
     Query query =
         query_of(is_batch ? inputs[i] : inputs, model->predictor.model(), offsets.is_null() ? offsets : offsets[i]);
-    if (cuts) query.keep = keeps_end ? Query::Keep::kEnd : Query::Keep::kStart;
+    query.keep = keep;
     asked.job.queries.push_back(query);
   }
   check_work(model->predictor, asked.job.queries);
@@ -173,7 +179,7 @@ Response describe_model(const LoadedModel& model, const std::string& id, const S
                         {"auto_truncate", served.windowing().truncate},
                         {"version", SENTIO_VERSION},
                         {"model_version", model.version},
-                        {"needs_targets", served.needs_targets()},
+                        {"needs_targets", served.has_targets},
                         {"is_sample", served.is_sample}});
 }
 

@@ -13,20 +13,12 @@ Metrics::Metrics()
       successes_(requests_),
       failures_{{"backend", 0}, {"empty", 0}, {"overloaded", 0}, {"unhealthy", 0}, {"validation", 0}} {}
 
-void Metrics::count_request(bool is_batch) {
+void Metrics::count_request(bool is_batch, std::string_view error_type, double seconds) {
+  const char* method = is_batch ? "batch" : "single";
   const std::scoped_lock lock(mutex_);
-  ++requests_[is_batch ? "batch" : "single"];
-}
-
-void Metrics::count_success(bool is_batch, double seconds) {
-  const std::scoped_lock lock(mutex_);
-  ++successes_[is_batch ? "batch" : "single"];
-  seconds_.add(seconds);
-}
-
-void Metrics::count_failure(std::string_view error_type) {
-  const std::scoped_lock lock(mutex_);
-  ++failures_[lower_case(error_type)];
+  ++requests_[method];
+  if (error_type.empty()) seconds_.add(seconds);
+  ++(error_type.empty() ? successes_[method] : failures_[lower_case(error_type)]);
 }
 
 void Metrics::count_model_batch(size_t texts) {

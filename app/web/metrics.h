@@ -12,9 +12,8 @@ class Metrics {
  public:
   Metrics();
 
-  void count_request(bool is_batch);
-  void count_success(bool is_batch, double seconds);
-  void count_failure(std::string_view error_type);
+  // `error_type` is empty for a success.
+  void count_request(bool is_batch, std::string_view error_type, double seconds);
   void count_model_batch(size_t texts);
 
   std::string text(size_t queue_size) const;

@@ -14,7 +14,7 @@ constexpr size_t kMebibyte = 1 << 20;
 
 // A request that takes longer than about a second would hold up the batches behind it.
 constexpr double kMostOperationsInBatch = 3e11;
-constexpr int64_t kMostTokensInBatch = 16 * Batcher::kTokensInBatch;
+constexpr size_t kLargestBodyInBatch = 128 << 10;
 
 constexpr std::string_view kAnyFile = "/FILE";
 
@@ -35,7 +35,7 @@ Response page_file(const Request& request) {
 bool is_long(const PredictJob& job) {
   double operations = 0;
   for (const auto& query : job.queries) operations += job.predictor->rough_operations(query);
-  return operations > kMostOperationsInBatch || job.tokens() > kMostTokensInBatch;
+  return operations > kMostOperationsInBatch;
 }
 
 }  // namespace
@@ -113,28 +113,29 @@ void Routes::answer(const Request& request, const Reply& reply) {
 }
 
 void Routes::predict(decltype(parse_predict) parse, const Request& request, const Reply& reply) {
-  ApiJob asked;
-  std::optional<Response> refusal;
-  try {
-    asked = parse(request, served_.require());
-  } catch (...) {
-    refusal = response_to_exception();
-  }
-  metrics_.count_request(asked.is_batch);
-  PredictJob& job = asked.job;
-  job.is_abandoned = request.is_abandoned;
-  job.reply = [this, reply, is_batch = asked.is_batch, start = job.since](Response response) {
+  const auto is_batch = std::make_shared<bool>(false);
+  Waiting waiting{request.is_abandoned, {}};
+  waiting.reply = [this, reply, is_batch, start = waiting.since](Response response) {
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    response.status == 200 ? metrics_.count_success(is_batch, taken.count())
-                           : metrics_.count_failure(response.error_type);
+    metrics_.count_request(*is_batch, response.error_type, taken.count());
     reply(std::move(response));
   };
-  if (refusal) {
-    job.reply(*refusal);
-  } else if (is_long(job)) {
-    background_.push(job, [job] { return job.respond(job.predictor->predict(job.queries)); });
-  } else {
-    batcher_.push(std::move(job));
+  const auto make_job = [this, parse, request, is_batch] {
+    ApiJob asked = parse(request, served_.require());
+    *is_batch = asked.is_batch;
+    return std::move(asked.job);
+  };
+  const auto answer_alone = [](const PredictJob& job) { return job.respond(job.predictor->predict(job.queries)); };
+  if (request.body.size() > kLargestBodyInBatch) {
+    background_.push(waiting, [=] { return answer_alone(make_job()); });
+    return;
+  }
+  try {
+    PredictJob job = make_job();
+    static_cast<Waiting&>(job) = waiting;
+    is_long(job) ? background_.push(waiting, [=] { return answer_alone(job); }) : batcher_.push(std::move(job));
+  } catch (...) {
+    waiting.reply(response_to_exception());
   }
 }
 

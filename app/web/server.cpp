@@ -86,7 +86,7 @@ struct Connection {
   enum class State : uint8_t { kIdle, kWaitingForClient, kBeingAnswered };
 
   tcp::socket socket;
-  beast::flat_buffer buffer = {};
+  beast::flat_buffer buffer{2 * kSmallBody};
   State state = State::kIdle;
   Clock::time_point deadline = {};
   size_t bytes_held = 0;
@@ -145,8 +145,9 @@ class Server::Listener {
 
   awaitable<void> accept() {
     const size_t most = allow_connections();
-    while (acceptor_.is_open()) {
+    for (;;) {
       auto [error, socket] = co_await acceptor_.async_accept(kWithError);
+      if (error && !acceptor_.is_open()) co_return;
       if (error || connections_.size() >= most) close_stalest();
       if (error) {
         co_await pause(10ms);

@@ -24,7 +24,7 @@ constexpr int64_t kMostTokensToExplain = 5000;
 Query query_in(const json& body, const Model& model) {
   const std::string_view text = body.at("text").get_ref<const std::string&>();
   if (is_blank(text)) refuse_as_empty("the text");
-  if (!model.needs_targets()) return {text};
+  if (!model.has_targets) return {text};
   return {text, require_target(text, body.at("target").get<std::string>(), body.at("offset").get<double>())};
 }
 
@@ -47,8 +47,7 @@ Response show_status(const WorkbenchRequest& request) {
     const Model& model = loaded->predictor.model();
     status.update({{"version", loaded->version},
                    {"labels", model.labels.names()},
-                   {"needs_targets", model.needs_targets()},
-                   {"finds_targets", model.finds_targets()},
+                   {"needs_targets", model.has_targets},
                    {"is_calibrated", model.calibration.rows > 0},
                    {"is_sample", model.is_sample}});
   }

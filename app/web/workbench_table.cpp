@@ -43,8 +43,7 @@ InputConfig input_of(const WorkbenchRequest& request, const Model& model) {
   take("label_column", input.label_column);
   take("sheet", input.sheet);
   take("encoding", input.encoding);
-  if (model.needs_targets()) take("target_column", input.target_column);
-  if (model.finds_targets()) input.target_column = kNoColumn;
+  if (model.has_targets) take("target_column", input.target_column);
   return input;
 }
 
@@ -72,6 +71,13 @@ std::string rows_as_json(ReviewReader& reader, const Labels& labels, const table
   return text + "]";
 }
 
+json take_line(std::string_view& text) {
+  const auto line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(text.size(), line.size() + 1));
+  if (line.size() > 2 * tables::kMaxRowBytes) refuse(422, "a row is too long");
+  return parse_json(line);
+}
+
 json or_null(std::optional<size_t> column) {
   return column ? json(*column) : json();
 }
@@ -83,12 +89,12 @@ Response read_table(const WorkbenchRequest& request) {
   const Model& model = loaded->predictor.model();
   tables::Source::Notes notes;
   const tables::Source file(query_field(request.http.query, "name"), request.http.body, notes);
-  InputConfig input = input_of(request, model);
-  const bool has_no_labels = input.label_column == kNoColumn || model.finds_targets();
+  const InputConfig input = input_of(request, model);
+  const bool has_no_labels = input.label_column == kNoColumn;
   std::optional<ReviewReader> reader;
   try {
     reader.emplace(file, input, has_no_labels ? ReviewReader::Need::kTexts : ReviewReader::Need::kTextsAndAnyLabels);
-    if (model.needs_targets()) reader->require_targets();
+    if (model.has_targets) reader->require_targets();
   } catch (const InputError& error) {
     // If the file opens at all, only its columns are in doubt, and the user can choose them.
     const auto table = tables::open_source(file, input);
@@ -150,14 +156,14 @@ Response write_table(const WorkbenchRequest& request) {
   if (format != "csv" && format != "xlsx") refuse(422, "`format` must be csv or xlsx");
   const TemporaryFolder folder;
   const Path path = folder / ("table." + format);
-  const auto lines = split(trim(request.http.body), '\n');
-  const auto columns = parse_json(lines.front()).get<std::vector<std::string>>();
+  std::string_view rest = trim(request.http.body);
+  const auto columns = take_line(rest).get<std::vector<std::string>>();
   if (columns.empty()) refuse(422, "a table needs columns");
   const auto table = create_table(path, columns);
   Row row;
-  for (const auto line : std::span(lines).subspan(1)) {
+  while (!rest.empty()) {
     row.cells.clear();
-    for (const auto& cell : parse_json(line)) row.cells.push_back(unpacked(cell.get_ref<const std::string&>()));
+    for (const auto& cell : take_line(rest)) row.cells.push_back(unpacked(cell.get_ref<const std::string&>()));
     if (row.cells.size() != columns.size()) refuse(422, "a row does not have a cell for each column");
     table->write(row);
   }

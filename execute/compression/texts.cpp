@@ -17,7 +17,7 @@ bool add_text(OwnedExamples& examples, const Model& model, std::string_view text
   auto tokens = model.tokenizer->encode(text, model.has_targets ? &places : nullptr);
   const Example row{
       .tokens = tokens, .label = label, .text_hash = hash_text(text), .target = tokens_over(target, places)};
-  if (tokens.empty() || (model.needs_targets() && row.target.empty())) return false;
+  if (tokens.empty() || (model.has_targets && row.target.empty())) return false;
   if (wanted(row)) examples.add(std::move(tokens), row);
   return true;
 }
@@ -47,8 +47,8 @@ OwnedExamples read_examples(const Model& model, const Paths& files, const InputC
   for (const auto& file : files) sources.push_back({file});
   OwnedExamples examples;
   const auto add = [&](const LabelledRow& row) {
-    const int32_t label = row.label.empty() ? kNoLabel : model.labels.number_of(row);
-    return add_text(examples, model, row.text, row.target.value_or(Span{}), label, [](const Example&) { return true; });
+    return add_text(examples, model, row.text, row.target.value_or(Span{}), model.labels.number_of(row),
+                    [](const Example&) { return true; });
   };
   read_labelled_rows(sources, input_for(model, config), add, model.has_targets);
   return examples;

@@ -28,7 +28,7 @@ AttentionMap map_attention(const Predictor& predictor, const Query& query, int64
   one_window.length = std::min(one_window.length, kMostTokens);
   one_window.truncate = true;
   const Input input = one_window.read_part({tokens, tokens_over(query.target, places)});
-  if (input.tokens.empty() || (model.needs_targets() && input.target.empty())) return {};
+  if (input.tokens.empty() || (model.has_targets && input.target.empty())) return {};
   PackedBatch batch;
   batch.add({&input, 1}, one_window);
 

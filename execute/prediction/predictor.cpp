@@ -24,7 +24,7 @@ int64_t tokens_in_batch(const ModelConfig& config) {
 }  // namespace
 
 Input Predictor::input_of(const Query& query, std::vector<int32_t>& tokens) const {
-  if (model_.needs_targets()) {
+  if (model_.has_targets) {
     std::vector<Span> places;
     tokens = model_.tokenizer->encode(query.text, &places);
     const Span target = tokens_over(query.target, places);
@@ -95,7 +95,7 @@ bool Predictor::is_unfamiliar(std::string_view text) const {
 
 int64_t Predictor::rough_tokens(const Query& query) const {
   const size_t tokens = query.text.size() / 4 + 2;
-  const bool is_one_window = query.keep != Query::Keep::kAll || windowing_.truncate || model_.needs_targets();
+  const bool is_one_window = query.keep != Query::Keep::kAll || windowing_.truncate || model_.has_targets;
   return static_cast<int64_t>(is_one_window ? std::min(tokens, windowing_.length) : tokens);
 }
 

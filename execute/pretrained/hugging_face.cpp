@@ -117,7 +117,7 @@ json pretrained_config(const Model& model) {
   for (const auto* outdated :
        {"id2label", "label2id", "num_labels", "_num_labels", "torch_dtype", "_name_or_path", "head"})
     config.erase(outdated);
-  const auto kind = has_standard_head(model) ? "ForSequenceClassification" : "Model";
+  const char* kind = has_standard_head(model) ? "ForSequenceClassification" : "Model";
   config.update(
       {{"architectures", {fmt::format("{}{}", model.architecture->family->class_name, kind)}},
        {"problem_type", "single_label_classification"},

@@ -33,7 +33,10 @@ NamedTensors tensors_to_store(const Model& model) {
 }
 
 void load_weights(Classifier& classifier, NamedTensors stored, const Path& source, const Use& use) {
-  if (!use.only_predicts) return load_some_weights(classifier, std::move(stored), source, [](auto&) { return true; });
+  if (!use.only_predicts) {
+    load_some_weights(classifier, std::move(stored), source, [](const auto& /*name*/) { return true; });
+    return;
+  }
   const StoredNames names = classifier.names_in_file();
   const auto modules = classifier.named_modules("", /*include_self=*/false);
   for (const auto& item : classifier.named_parameters()) {

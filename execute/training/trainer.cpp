@@ -35,9 +35,7 @@ std::vector<float> label_weights(const TrainingConfig& config, const Examples& t
   std::vector<float> weights(labels, 1);
   if (config.class_weights == "none") return weights;
   std::vector<int64_t> counts(labels);
-  for (const auto& example : train) {
-    if (example.label != kNoLabel) ++counts[example.label];
-  }
+  for (const auto& example : train) ++counts[example.label];
   for (int label = 0; label < labels; ++label) {
     weights[label] =
         static_cast<float>(train.size()) / static_cast<float>(labels * std::max<int64_t>(1, counts[label]));
@@ -141,7 +139,7 @@ void Trainer::add_gradients(const std::vector<int64_t>& texts, double weight, Gr
 // The score that each label should get: smoothed, and times the row's weight.
 void Trainer::add_goal(const Example& row, double weight, std::vector<float>& goals) const {
   const int32_t labels = model_.labels.size();
-  for (int32_t label = 0; row.label != kNoLabel && label < labels; ++label) {
+  for (int32_t label = 0; label < labels; ++label) {
     const double hard = label == row.label ? 1 : 0;
     const double goal =
         std::lerp(row.soft_label.empty() ? hard : row.soft_label[label], 1.0 / labels, config_.label_smoothing);

@@ -38,15 +38,10 @@ TEST_CASE("each window gets the encoder's frame, within its length") {
 TEST_CASE("a text's targets share one pass, unless each needs its own window or mark") {
   const std::vector<int32_t> text{1, 2, 3, 4, 5, 6, 7};
   const std::vector<Input> inputs{{text, {0, 1}}, {text, {4, 6}}};
-  const auto pack = [&](int length, bool marks, const char* model = "transformer") {
-    ModelConfig config{.model = model,
-                       .sentence_size = length,
-                       .long_text = "windows",
-                       .pooling = "",
-                       .attention_score = "",
-                       .rnn = "",
-                       .decoder = "",
-                       .mark_target = marks};
+  const auto pack = [&](int length, bool marks) {
+    ModelConfig config;
+    config.sentence_size = length;
+    config.mark_target = marks;
     PackedBatch batch;
     batch.add(inputs, Windowing(config, Frame{8, 9}));
     REQUIRE(batch.targets.size() == 2);
@@ -57,7 +52,6 @@ TEST_CASE("a text's targets share one pass, unless each needs its own window or 
   CHECK(pack(9, false).texts() == 1);
   CHECK(pack(9, true).texts() == 2);
   CHECK(pack(6, false).tokens == std::vector{8, 1, 2, 3, 4, 9, 8, 4, 5, 6, 7, 9});
-  CHECK(pack(5, false, "extractor").tokens == std::vector{8, 1, 2, 9, 8, 3, 4, 9, 8, 5, 6, 7, 9});
   CHECK(pack(9, false).with_targets_as_texts().text_offsets == Numbers{0, 9, 12, 16});
   CHECK(starts_of_texts(std::vector<Input>{inputs[0], inputs[1], {text}, {text}}) == Numbers{0, 2, 3, 4});
 }

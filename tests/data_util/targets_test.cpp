@@ -47,7 +47,6 @@ TEST_CASE("a table, three lines and SemEval's XML give the same targets") {
       <aspectTerm term="tea" polarity="good" from="2"/><aspectTerm term="tea" polarity="bad" from="15"/>
       </aspectTerms></sentence><sentence><text>Hello</text></sentence></sentences>)";
   CHECK(targets_in(xml) == expected);
-  CHECK(targets_in(xml, {{"model", "extractor"}}).back() == "@0=");
   CHECK_THROWS_WITH(targets_in(xml.substr(0, 150)), ContainsSubstring("line 2: its XML is broken"));
 #endif
 }

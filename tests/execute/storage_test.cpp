@@ -76,21 +76,33 @@ TEST_CASE("a publication that fails or is cut short leaves one whole model") {
   CHECK(fs::exists(folder / "README.md"));
 }
 
-TEST_CASE("a model and a checkpoint of format 1 still open, and answer as they did") {
+TEST_CASE("a model and a checkpoint of each format still open, and answer as they did") {
   const test::Scratch scratch;
-  fs::copy(test::project_file("tests/stored/format-1"), scratch / "", fs::copy_options::recursive);
-  const Path job = scratch / GENERATE("scratch.ini", "fine_tuned.ini");
+  fs::copy(test::project_file("tests/stored"), scratch / "", fs::copy_options::recursive);
+  const Path job = scratch / GENERATE("format-1/scratch.ini", "format-1/fine_tuned.ini", "format-2/aen.ini",
+                                      "format-2/rnn_attention.ini", "format-2/targeted.ini");
   const auto config = make_config(parse_ini(read_text_file(job), job));
   const auto expected = read_json(Path(job).replace_extension(".json"));
   for (const auto& [text, score] : expected.items()) {
-    CHECK(std::abs(test::predict_one(open_predictor(config.model_dir, config), text).scores[0] - score.get<double>()) <
-          1e-5);
+    const auto predictor = open_predictor(config.model_dir, config);
+    const auto scores = test::predict_one(predictor, text, predictor.model().has_targets ? "was" : "").scores;
+    CHECK(std::abs(scores[0] - score.get<double>()) < 1e-5);
   }
   auto longer = config;
   longer.epochs = 3;
   const test::Log log;
   train(longer);
   CHECK_THAT(log.text(), ContainsSubstring("Resuming from"));
+}
+
+TEST_CASE("a student in int8 of format 2 still opens, and answers as it did") {
+  const auto folder = test::project_file("tests/stored/format-2/student");
+  const auto predictor =
+      open_predictor(folder, make_config({{"precision", "fp32", "", {}}}));  // alike on any processor
+  const auto expected = read_json(Path(folder).replace_extension(".json"));
+  for (const auto& [text, score] : expected.items()) {
+    CHECK(std::abs(test::predict_one(predictor, text).scores[0] - score.get<double>()) < 1e-5);
+  }
 }
 
 TEST_CASE("the container's CPU limit is the least of its groups'") {

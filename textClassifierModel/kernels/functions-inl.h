@@ -21,6 +21,7 @@ HWY_INLINE Vector exp2(Vector x) {
   const Vector rounded = hn::Add(x, rounder);
   const Vector fraction = hn::Sub(x, hn::Sub(rounded, rounder));
   Vector sum = splat(1.32669896e-3F);
+  // NOLINTNEXTLINE(modernize-use-std-numbers): a fitted term, which is near ln 2
   HWY_UNROLL(5) for (const float term : {9.67547904e-3F, 0.0555074273F, 0.240221214F, 0.693146949F, 1.00000007F}) {
     sum = hn::MulAdd(sum, fraction, splat(term));
   }

@@ -177,7 +177,10 @@ void multiply_packed(const PackedProduct& product) {
 }
 
 void pack_panel(Matrix weights, int64_t columns, int64_t depth, bool is_int8, float* panel) {
-  if (!is_int8) return copy(weights.transposed(), depth, columns, panel, kPanel);
+  if (!is_int8) {
+    copy(weights.transposed(), depth, columns, panel, kPanel);
+    return;
+  }
   const int64_t words = words_in(depth, true);
   float* const rows = scratch(columns * words + kLanes);
   float* const scales = panel + words * kPanel;

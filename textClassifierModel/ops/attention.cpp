@@ -97,7 +97,7 @@ AttentionRecord::~AttentionRecord() {
 
 Tensor additive_attention(const Tensor& queries, const Tensor& keys, const Tensor& gains, const Tensor& values,
                           const AttentionLayout& layout) {
-  if (current_record && !layout.causal) {
+  if (current_record) {
     current_record->weights.push_back(reference::attention_weights(queries, keys, gains, layout, 0));
   }
   if (!has_kernels(queries)) return reference::additive_attention(queries, keys, gains, values, layout);

@@ -60,7 +60,7 @@ class AttentionRecord {
   AttentionRecord& operator=(const AttentionRecord&) = delete;
   ~AttentionRecord();
 
-  std::vector<Tensor> weights;  // each [H, queries, keys]; causal ones are left out
+  std::vector<Tensor> weights;  // each [H, queries, keys]
 };
 
 struct Recurrence {

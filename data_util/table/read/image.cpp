@@ -43,7 +43,7 @@ std::vector<bool> find_furniture(const std::vector<ImageLine>& lines) {
     furniture.push_back(lines.size() > 1 && is_status_bar_or_date(line, furniture.empty()));
     if (!furniture.back() && (!main || weight(line) * line.contrast > weight(*main) * main->contrast)) main = &line;
   }
-  for (size_t i = 0; main && i < lines.size(); ++i) {
+  for (size_t i = 0; main != nullptr && i < lines.size(); ++i) {
     const auto& [text, confidence, contrast] = lines[i];
     const bool is_slight = confidence < 40 || contrast < 0.8 * main->contrast;
     if (&lines[i] != main && text.size() <= kLongestLabel && is_slight) furniture[i] = true;

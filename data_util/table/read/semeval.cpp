@@ -11,8 +11,8 @@ namespace {
 
 class SemEvalReader : public FixedColumns {
  public:
-  SemEvalReader(TextStream text, bool keeps_all)
-      : FixedColumns({"id", "text", "target", "polarity", "offset"}), text_(std::move(text)), keeps_all_(keeps_all) {
+  explicit SemEvalReader(TextStream text)
+      : FixedColumns({"id", "text", "target", "polarity", "offset"}), text_(std::move(text)) {
     text_.skip(trim(text_.ahead()).data() - text_.ahead().data());
     lines_skipped_ = text_.line() - 1;
   }
@@ -56,7 +56,7 @@ class SemEvalReader : public FixedColumns {
   void close(std::string_view name) {
     in_text_ = false;
     if (name != "sentence") return;
-    if (terms_.empty()) keeps_all_ ? ready_.push_back(sentence_) : bare_.add(sentence_.line);
+    if (terms_.empty()) bare_.add(sentence_.line);
     for (Row& term : std::exchange(terms_, {})) {
       for (const Column column : {kId, kText}) term.cells[column] = sentence_.cells[column];
       ready_.push_back(std::move(term));
@@ -68,7 +68,6 @@ class SemEvalReader : public FixedColumns {
   }
 
   TextStream text_;
-  bool keeps_all_;
   int64_t lines_skipped_ = 0;
   XmlParser xml_{{[this](const XmlTag& tag) { open(tag); }, [this](std::string_view name) { close(name); },
                   [this](std::string_view more) { add_text(more); }},
@@ -84,8 +83,8 @@ class SemEvalReader : public FixedColumns {
 
 }  // namespace
 
-Table open_semeval(TextStream text, const InputConfig& config) {
-  return std::make_unique<SemEvalReader>(std::move(text), config.keeps_texts_with_no_target);
+Table open_semeval(TextStream text) {
+  return std::make_unique<SemEvalReader>(std::move(text));
 }
 
 }  // namespace sentio::tables
