@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from harness import PROBES, PROJECT, THREADS, Bench, run, sentio, table, write_csv
-from pretrained import HUB_MODEL, MINI
+from pretrained import HUB_MODEL, MINI, MULTILINGUAL
 
 CASES = ("sst2 in bulk", "sst2, one at a time", "imdb, cut at 256")
 LONG_TEXTS, SINGLES = 16, 200
@@ -150,7 +150,7 @@ def measure_int8(bench: Bench) -> str:
     rows = []
     for title, name, model in (
         ("DistilBERT", "sst2", HUB_MODEL),
-        ("bert-base-chinese", "waimai", bench.train("waimai", "--preset", "best", "--epochs", 1)[0]),
+        ("Multilingual MiniLM", "waimai", bench.train("waimai", "--encoder", MULTILINGUAL, "--max-steps", 80)[0]),
     ):
         flags = ("--out", bench.folder("int8", name), "--valid-data", bench.file(name, "test"), "--json")
         done = sentio("compress", model, "--precision", "int8", *flags).json_lines()[0]

@@ -8,7 +8,6 @@ from typing import Any
 
 from accuracy import SEEDS
 from harness import PROJECT, THREADS, Bench, run, sentio, table
-from pretrained import MINI
 from training_speed import time_sentio
 
 ENGLISH_SETS = ("restaurant", "laptop", "twitter")
@@ -59,12 +58,8 @@ def measure_choice(bench: Bench) -> str:
     rows = []
     for flags in ((), ("--mark-target",), ("--model", "rnn_attention"), ("--model", "aen")):
         figures = [percent(reports(bench, name, "valid", flags)) for name in ENGLISH_SETS]
-        for name in ENGLISH_SETS[:2]:
-            figures.append(
-                "" if "--model" in flags else percent(reports(bench, name, "valid", (*flags, "--encoder", MINI)))
-            )
         rows.append([title_of(flags), *figures])
-    return table(["Flags", "Restaurant", "Laptop", "Twitter", "Restaurant, MiniLM", "Laptop, MiniLM"], rows)
+    return table(["Flags", "Restaurant", "Laptop", "Twitter"], rows)
 
 
 def measure_scores(bench: Bench) -> str:
