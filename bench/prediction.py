@@ -71,7 +71,7 @@ def student(bench: Bench) -> Path:
     phrases.write_bytes(lzma.decompress((bench.suite / "sst2/phrases.csv.xz").read_bytes()))
     if not (folder / "config.json").exists():
         texts = ("--texts", bench.file("sst2", "train"), phrases, bench.file("imdb", "train"))
-        done = sentio(
+        sentio(
             "compress",
             HUB_MODEL,
             "--student",
@@ -82,7 +82,6 @@ def student(bench: Bench) -> Path:
             "--out",
             folder,
         )
-        (folder / "minutes.txt").write_text(f"{done.seconds / 60:.0f}")
     return folder
 
 
@@ -138,7 +137,7 @@ def measure(bench: Bench) -> str:
         )
     return (
         table(["Times the fastest peer: DistilBERT / MiniLM", *CASES, "Geometric mean"], rows)
-        + f"\nThe student took {(pupil / 'minutes.txt').read_text()} minutes to make, and in bulk is "
+        + "\nIn bulk, the student is "
         + f"**{times:.0f}×** as fast as the fastest peer on its teacher.\n\n"
         + table(
             ["Model", "Engine", "sst2 test accuracy", *(f"{case}, texts/s" for case in CASES)], map(Result.row, results)
