@@ -50,7 +50,10 @@ TEST_CASE("a broken byte is reported with its line, and a wrong encoding is refu
 TEST_CASE("a file that holds no table is refused by its kind") {
   CHECK_THAT(refusal("a.csv", ""), ContainsSubstring("the file is empty"));
   CHECK_THAT(refusal("a.csv", "\x1F\x8B\x08"), ContainsSubstring("compressed with gzip"));
-  CHECK_THAT(refusal("a.csv", "\x7F" "ELF\2\1\1\0\0\0\0\0"s), ContainsSubstring("binary"));
+  CHECK_THAT(refusal("a.csv",
+                     "\x7F"
+                     "ELF\2\1\1\0\0\0\0\0"s),
+             ContainsSubstring("binary"));
   CHECK_THAT(refusal("a.xls", "<html><table>"), ContainsSubstring("HTML, or XML"));
   CHECK_THAT(error_of([] { read_grid("/no/such/file"); }), ContainsSubstring("No such file"));
 }
