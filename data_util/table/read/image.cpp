@@ -41,7 +41,8 @@ std::vector<bool> find_furniture(const std::vector<ImageLine>& lines) {
   const auto weight = [](const ImageLine& line) { return line.confidence * static_cast<float>(line.text.size()); };
   for (const auto& line : lines) {
     furniture.push_back(lines.size() > 1 && is_status_bar_or_date(line, furniture.empty()));
-    if (!furniture.back() && (!main || weight(line) * line.contrast > weight(*main) * main->contrast)) main = &line;
+    if (!furniture.back() && (main == nullptr || weight(line) * line.contrast > weight(*main) * main->contrast))
+      main = &line;
   }
   for (size_t i = 0; main != nullptr && i < lines.size(); ++i) {
     const auto& [text, confidence, contrast] = lines[i];
