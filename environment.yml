@@ -26,3 +26,4 @@ dependencies:
   - libcurl=8
   - openssl=3
   - libboost-headers=1.91
+  - mpich=5

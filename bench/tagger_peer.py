@@ -10,9 +10,8 @@ import sys
 from typing import Any
 
 import torch
-from transformers import AutoModelForTokenClassification, AutoTokenizer
-
 from fine_tuning_peer import stepper
+from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 EPOCHS, IGNORED = 4, -100
 Target = tuple[int, int, str]  # start, end, label

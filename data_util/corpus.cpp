@@ -53,7 +53,7 @@ class Corpus {
     uint64_t text_hash;
     uint64_t words_hash = 0;
     int32_t length = 0;
-    int32_t label = 0;
+    int32_t label = kNoLabel;
     Span target = {};
     Split split;
   };
@@ -71,8 +71,8 @@ class Corpus {
                     .text_hash = hash_text(row.text),
                     .split = split};
         tokenize(row, entry);
-        if (entry.length == 0 || (row.target && entry.target.empty())) return false;
-        entry.label = split == kTrainSplit ? collector.add(row) : labels_.number_of(row);
+        if (entry.length == 0 || (row.target && !row.is_bare() && entry.target.empty())) return false;
+        if (!row.is_bare()) entry.label = split == kTrainSplit ? collector.add(row) : labels_.number_of(row);
         entries_.push_back(entry);
         return true;
       };
@@ -92,11 +92,13 @@ class Corpus {
         row.file.string(), row.target ? "a" : "no");
   }
 
-  // So that one pass of a model can serve them all.
+  // So that one pass of a model can serve them all. An extractor writes them from left to right.
   void gather_rows_of_texts() {
     std::map<uint64_t, int64_t> first_row;
     for (const auto& entry : entries_) first_row.try_emplace(entry.words_hash, entry.number);
-    std::ranges::stable_sort(entries_, {}, [&](const Entry& entry) { return first_row[entry.words_hash]; });
+    std::ranges::stable_sort(entries_, {}, [&](const Entry& entry) {
+      return std::pair(first_row[entry.words_hash], config_.finds_targets() ? entry.target : Span{});
+    });
   }
 
   void tokenize(const LabelledRow& row, Entry& entry) {
@@ -119,6 +121,7 @@ class Corpus {
   }
 
   void settle_labels(const std::vector<std::string>& found, const std::vector<Source>& sources) {
+    if (found.empty()) throw InputError("{}: no row has both a target and a label", sources.front().path.string());
     if (found.size() < 2) {
       throw InputError(R"({}: every label is "{}"; training needs at least two different labels)",
                        sources.front().path.string(), found.front());
@@ -127,7 +130,7 @@ class Corpus {
     std::vector<int32_t> numbers;
     numbers.reserve(found.size());
     for (const auto& name : found) numbers.push_back(labels_.find(name));
-    for (auto& entry : entries_) entry.label = numbers[entry.label];
+    for (auto& entry : entries_) entry.label = entry.label == kNoLabel ? kNoLabel : numbers[entry.label];
   }
 
   // Makes the splits that the user did not give.

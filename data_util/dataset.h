@@ -13,6 +13,9 @@
 
 namespace sentio {
 
+// Of a text that names no target, which only an extractor learns from.
+inline constexpr int32_t kNoLabel = -1;
+
 struct Example {
   Tokens tokens;
   int32_t label = 0;

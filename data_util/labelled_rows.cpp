@@ -48,11 +48,13 @@ struct Account {
 };
 
 // offer(line, text, label, target) takes each row that can be used.
-void read_table(ReviewReader& reader, Account& account, const auto& offer) {
+void read_table(ReviewReader& reader, bool keeps_bare_texts, Account& account, const auto& offer) {
   const bool has_targets = reader.choice().target.has_value();
   for (Row row; reader.next(row);) {
     const auto target = reader.target();
-    if (const auto label = reader.label(row); label.empty()) {
+    if (keeps_bare_texts && has_targets && target && target->empty()) {
+      offer(row.line, reader.text(row), "", target);
+    } else if (const auto label = reader.label(row); label.empty()) {
       ++account.unlabelled;
     } else if (has_targets && target.value_or(Span{}).empty()) {
       account.no_target.add(row.line);
@@ -75,7 +77,7 @@ void read_labelled_rows(const std::vector<Source>& sources, const InputConfig& c
     if (source.label.empty()) {
       ReviewReader reader(source.path, config, ReviewReader::Need::kTextsAndLabels);
       if (needs_targets) reader.require_targets();
-      read_table(reader, account, offer);
+      read_table(reader, config.keeps_bare_texts, account, offer);
     } else {
       const auto reader = open_lines(source.path, config);
       for (Row row; reader->next(row);) offer(row.line, row.cells.front().text, source.label, std::nullopt);

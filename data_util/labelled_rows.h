@@ -24,6 +24,9 @@ struct LabelledRow {
   std::string_view text;
   std::string_view label;
   std::optional<Span> target = {};  // in bytes, if the file has targets
+
+  // With keeps_bare_texts: the text names no target, and so has no label.
+  bool is_bare() const { return target && target->empty(); }
 };
 
 // Passes each row that has a label to `use`, which returns false if it finds no text there. Logs how many rows of

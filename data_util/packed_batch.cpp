@@ -5,7 +5,30 @@
 #include <numeric>
 #include <queue>
 
+#include "data_util/passages.h"
+
 namespace sentio {
+namespace {
+
+void add_passages(PackedBatch& batch, std::span<const Input> inputs, const Windowing& windowing) {
+  const Tokens text = inputs.front().tokens;
+  std::vector breaks(text.size(), Break::kWord);
+  for (const auto& [tokens, target] : inputs) {
+    for (int32_t inside = target.begin + 1; inside < target.end; ++inside) breaks[inside] = Break::kNone;
+  }
+  auto next = inputs.begin();
+  for (const Span passage : passages_of(breaks, windowing.length)) {
+    batch.add(text.subspan(passage.begin, passage.size()), windowing);
+    const int64_t shift = batch.content_of(batch.texts() - 1).begin - passage.begin;
+    for (; next != inputs.end() && next->target.begin < passage.end; ++next) {
+      const Span target = next->target;
+      if (target.empty()) continue;
+      batch.targets.push_back({batch.texts() - 1, shift + target.begin, shift + std::min(target.end, passage.end)});
+    }
+  }
+}
+
+}  // namespace
 
 Input Windowing::read_part(Input input) const {
   if (input.target.empty()) return {read_part(input.tokens), input.target};
@@ -16,6 +39,7 @@ Input Windowing::read_part(Input input) const {
 }
 
 int64_t Windowing::cost(std::span<const Input> inputs) const {
+  if (finds_targets) return std::ssize(inputs.front().tokens);
   const int64_t one_pass = std::ssize(read_part(inputs.front()).tokens);
   const bool is_one_pass = shares_texts && inputs.front().tokens.size() <= length;
   return is_one_pass ? one_pass : one_pass * std::ssize(inputs);
@@ -24,8 +48,8 @@ int64_t Windowing::cost(std::span<const Input> inputs) const {
 std::vector<int64_t> starts_of_texts(std::span<const Input> inputs) {
   std::vector<int64_t> starts;
   for (int64_t i = 0; i < std::ssize(inputs); ++i) {
-    const bool goes_on = i > 0 && !inputs[i].target.empty() && !inputs[i - 1].target.empty() &&
-                         std::ranges::equal(inputs[i].tokens, inputs[i - 1].tokens);
+    const bool goes_on =
+        i > 0 && !inputs[i].target.empty() && std::ranges::equal(inputs[i].tokens, inputs[i - 1].tokens);
     if (!goes_on) starts.push_back(i);
   }
   starts.push_back(std::ssize(inputs));
@@ -49,11 +73,15 @@ void PackedBatch::add(Tokens text, const Windowing& windowing) {
 }
 
 void PackedBatch::add(std::span<const Input> inputs, const Windowing& windowing) {
+  if (windowing.finds_targets) {
+    add_passages(*this, inputs, windowing);
+    return;
+  }
   Tokens last;
   for (const Input& whole : inputs) {
     const auto [text, target] = windowing.read_part(whole);
     if (last.empty() || !windowing.shares_texts || !std::ranges::equal(text, last)) add(last = text, windowing);
-    const int64_t start = text_offsets[texts() - 1] + (frame ? 1 : 0);
+    const int64_t start = content_of(texts() - 1).begin;
     if (!target.empty()) targets.push_back({texts() - 1, start + target.begin, start + target.end});
   }
 }

@@ -22,6 +22,7 @@ struct Windowing {
       : length(config.sentence_size - (around ? 2 : 0)),
         truncate(config.long_text == "truncate"),
         shares_texts(!config.mark_target),
+        finds_targets(config.finds_targets()),
         frame(around) {}
 
   bool cuts(Tokens text) const { return truncate && text.size() > length; }
@@ -35,7 +36,8 @@ struct Windowing {
 
   size_t length;  // without the frame
   bool truncate;
-  bool shares_texts;  // one pass serves all the targets in a window
+  bool shares_texts;   // one pass serves all the targets in a window
+  bool finds_targets;  // a text is read whole, in passages
   std::optional<Frame> frame;
 };
 
@@ -64,7 +66,7 @@ struct PackedBatch {
   // The text must have a token.
   void add(Tokens text, const Windowing& windowing);
 
-  // Adds inputs about one text, and their targets.
+  // Adds inputs about one text, and their targets. An extractor's must be in order, and each passage becomes a text.
   void add(std::span<const Input> inputs, const Windowing& windowing);
 
   // Makes what was added since the last call into training examples.
@@ -81,6 +83,11 @@ struct PackedBatch {
   int64_t texts() const { return std::ssize(text_offsets) - 1; }
   Tokens text(int64_t index) const {
     return Tokens(tokens).subspan(text_offsets[index], text_offsets[index + 1] - text_offsets[index]);
+  }
+  // The tokens of a text of one window, without its frame.
+  Target content_of(int64_t text) const {
+    const int64_t margin = frame ? 1 : 0;
+    return {text, text_offsets[text] + margin, text_offsets[text + 1] - margin};
   }
   bool is_for_training() const { return !labels.empty(); }
 

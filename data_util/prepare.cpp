@@ -23,6 +23,7 @@ constexpr std::array<uint64_t, 2> kSampleHashes{0xC16D9C252C7302FD, 0xB162EF4BC8
 std::string fingerprint_of(const Config& config, const Tokenizer* pretrained) {
   auto facts = fmt::format("{} {} {}", kRecipeVersion, values_affecting(config, Affects::kPreparedData),
                            config.folds.value_or(-1));
+  if (config.keeps_bare_texts) facts += " bare";
   if (!config.word_vectors.empty()) facts += fmt::format(" {}", hash_path(config.word_vectors));
   for (const auto& sources : sources_by_split(config)) {
     for (const auto& source : sources) facts += fmt::format(" {}{}", source.label, hash_path(source.path));
@@ -47,6 +48,16 @@ std::unique_ptr<Dataset> open_if_fresh(const Path& npz, const std::string& finge
     spdlog::warn("{}; rebuilding it", error.what());
   }
   return nullptr;
+}
+
+void report_overlaps(const Examples& rows) {
+  int64_t overlaps = 0;
+  for (size_t i = 1; i < rows.size(); ++i) {
+    if (rows[i].target.begin < rows[i - 1].target.end && std::ranges::equal(rows[i].tokens, rows[i - 1].tokens))
+      ++overlaps;
+  }
+  if (overlaps > 0)
+    spdlog::info("{} training targets repeat or overlap an earlier one, which alone is learnt", overlaps);
 }
 
 }  // namespace
@@ -80,10 +91,11 @@ std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrain
     ::malloc_trim(0);  // or the tokens would stand in memory twice: freed, and mapped
     data = std::make_unique<Dataset>(config.npz_data);
   }
-  if (!data->has_targets && (config.model == "aen" || config.mark_target)) {
+  if (!data->has_targets && (config.model == "aen" || config.finds_targets() || config.mark_target)) {
     throw InputError("{} needs data with targets; name their column with --target-column",
                      config.mark_target ? "mark_target" : "model = " + config.model);
   }
+  if (config.finds_targets()) report_overlaps(data->train);
   if (!pretrained) write_file(config.vocabulary_file, data->vocabulary);
   spdlog::info("{} train, {} valid and {} test rows; {} tokens in the vocabulary; labels: {}", data->train.size(),
                data->valid.size(), data->test.size(),

@@ -5,8 +5,9 @@ set(torchless_sources ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
   assess.cpp audit.cpp compress.cpp evaluate.cpp machine.cpp predict.cpp train.cpp compression/texts.cpp
   prediction/answer.cpp prediction/calibration.cpp prediction/explain.cpp
   pretrained/encoder_choice.cpp pretrained/pickle.cpp
-  reports/findings.cpp reports/metrics.cpp reports/report.cpp reports/report_page.cpp reports/target_tally.cpp
-  training/plan.cpp training/run_identity.cpp)
+  reports/extraction_score.cpp reports/findings.cpp reports/marked_texts.cpp reports/metrics.cpp reports/report.cpp
+  reports/report_page.cpp reports/target_tally.cpp
+  training/plan.cpp training/run_identity.cpp training/validation.cpp)
 option(SENTIO_HUB "Download models from the Hugging Face Hub; needs libcurl and OpenSSL" ON)
 if(SENTIO_HUB)
   find_package(CURL REQUIRED)
@@ -18,7 +19,8 @@ else()
 endif()
 
 sentio_module(execute ${torchless_sources}
-  model.cpp compression/distil.cpp prediction/attention_map.cpp prediction/predictor.cpp
+  model.cpp compression/distil.cpp prediction/attention_map.cpp prediction/batches.cpp prediction/extraction.cpp
+  prediction/predictor.cpp
   storage/model_folder.cpp storage/safetensors.cpp storage/weights.cpp
   pretrained/hugging_face.cpp pretrained/torch_file.cpp
   training/checkpoints.cpp training/cross_validation.cpp training/fit.cpp training/optimizer.cpp training/trainer.cpp)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "execute/reports/findings.h"
 #include "execute/reports/report.h"
 #include "execute/training/hooks.h"
 
@@ -8,7 +7,7 @@ namespace sentio {
 
 struct Assessment {
   Report report;
-  std::vector<Finding> mistakes;  // with no quotes yet
+  std::function<void(const Path&)> write_mistakes;
 };
 
 // Calibrates a newly trained model, and scores it on rows that did not pick its epoch.

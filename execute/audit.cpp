@@ -38,6 +38,8 @@ std::vector<Finding> find_repeats(const Outcomes& outcomes, const Examples& rows
 }  // namespace
 
 Audit audit(Config config, const TrainHooks& hooks) {
+  if (config.finds_targets())
+    throw InputError("an audit checks labels, and cannot use model = extractor; leave it out");
   check_sources(config);
   if (!config.out.empty()) {
     for (const auto& source : sources_of(config)) refuse_to_replace(source.path, config.out, "--out");

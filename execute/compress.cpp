@@ -17,6 +17,13 @@ namespace fs = std::filesystem;
 class Trial {
  public:
   Trial(const Path& name, const Model& model, const Config& config) {
+    if (model.config.finds_targets()) {
+      if (config.student != "none" || !config.valid_data.empty()) {
+        throw InputError(
+            "an extractor is compressed to int8 alone, with no student or --valid-data; `evaluate` scores the result");
+      }
+      return;
+    }
     if (config.valid_data.empty()) prepared_ = data_of(name, config);
     if (!config.valid_data.empty()) {
       owned_ = read_examples(model, config.valid_data, config);

@@ -3,9 +3,11 @@
 #include <spdlog/spdlog.h>
 
 #include "data_util/hash.h"
+#include "execute/assess.h"
 #include "execute/prediction/predictor.h"
 #include "execute/pretrained/hub.h"
 #include "execute/reports/findings.h"
+#include "execute/reports/marked_texts.h"
 #include "execute/storage/model_folder.h"
 #include "getConfig/input_error.h"
 
@@ -62,11 +64,27 @@ class Scorer {
   size_t bytes_ = 0;
 };
 
+Assessment score_classifier(const Predictor& predictor, const Path& file, const Config& config, const SeenTexts& seen) {
+  const Model& model = predictor.model();
+  Scorer scorer(predictor);
+  read_labelled_rows(
+      {{file}}, input_for(model, config), [&](const LabelledRow& row) { return scorer.add(row); }, model.has_targets);
+  scorer.flush();
+  report_cut_texts(scorer.cut, model.config);
+  return {make_report(scorer.outcomes, model.labels, seen, file.string()),
+          [&model, mistakes = scorer.mistakes](const Path& path) { write_findings(mistakes, model.labels, path); }};
+}
+
+Assessment score_extractor(const Predictor& predictor, const Path& file, const Config& config, const SeenTexts& seen) {
+  const auto texts =
+      std::make_shared<MarkedTexts>(predictor, std::vector<Source>{{file}}, config, [](int64_t) { return true; });
+  return {texts->report(seen, file.string()), [texts](const Path& path) { texts->write_mistakes(path); }};
+}
+
 }  // namespace
 
 Report evaluate(const Path& model_folder, const Path& file, const Config& config) {
   const Predictor predictor = open_predictor(model_folder, config);
-  const Labels& labels = predictor.model().labels;
   const Path name = file == "-" ? "input" : fs::weakly_canonical(file).stem();
   const Path beside = is_hub_name(model_folder) ? "model_data" / model_folder.filename() : model_folder;
   const Path folder = config.out.empty() ? working_directory_for(beside) / name : config.out;
@@ -76,13 +94,8 @@ Report evaluate(const Path& model_folder, const Path& file, const Config& config
   }
   for (const auto* output : {"mistakes.csv", "report.json"}) refuse_to_replace(file, folder / output, "--out");
 
-  Scorer scorer(predictor);
-  read_labelled_rows(
-      {{file}}, input_for(predictor.model(), config), [&](const LabelledRow& row) { return scorer.add(row); },
-      predictor.model().has_targets);
-  scorer.flush();
-  report_cut_texts(scorer.cut, predictor.model().config);
-  auto report = make_report(scorer.outcomes, labels, SeenTexts(model_folder), file.string());
+  const auto score = predictor.model().config.finds_targets() ? score_extractor : score_classifier;
+  auto [report, write_mistakes] = score(predictor, file, config, SeenTexts(model_folder));
 
   try {
     Report page = report;
@@ -90,7 +103,7 @@ Report evaluate(const Path& model_folder, const Path& file, const Config& config
       page["curves"] = read_json(trained).value("curves", Report::array());
     }
     write_report(page, folder);
-    write_findings(scorer.mistakes, labels, folder / "mistakes.csv");
+    write_mistakes(folder / "mistakes.csv");
     spdlog::info("Wrote report.html, report.json and mistakes.csv in {}", folder.string());
   } catch (const std::system_error& error) {
     // A model may well sit where we cannot write, and the score is still good.

@@ -37,8 +37,8 @@ Model create_model(const Config& config, const Dataset& data, const Examples& tr
   Model model{.config = config,
               .labels = data.labels,
               .tokenizer = std::make_shared<WordTokenizer>(data.vocabulary),
-              .has_targets = data.has_targets};
-  const bool has_layers = config.model == "transformer";
+              .has_targets = data.has_targets && !config.finds_targets()};
+  const bool has_layers = config.model == "transformer" || config.finds_targets();
   if (!has_layers) model.config.ngrams = 0;
   if (model.config.ngrams > 0) model.ngrams = count_ngrams(model, train);
   const int64_t vector_width = std::ssize(data.word_vectors) / model.tokenizer->size;
@@ -62,6 +62,7 @@ std::shared_ptr<Classifier> make_classifier(const Model& model) {
 }
 
 InputConfig input_for(const Model& model, InputConfig config) {
+  config.keeps_bare_texts = model.config.finds_targets();
   if (!model.has_targets) config.target_column = kNoColumn;
   return config;
 }

@@ -33,7 +33,7 @@ struct Model {
   std::shared_ptr<Classifier> classifier = {};
   Calibration calibration = {};
   bool is_sample = false;    // trained on the bundled sample alone
-  bool has_targets = false;  // its labels are about targets in a text
+  bool has_targets = false;  // it must be told which target in a text to label
   bool is_int8 = false;      // as it runs, or else as it will be stored
 
   Windowing windowing() const { return Windowing(config, tokenizer ? tokenizer->frame : std::nullopt); }

@@ -40,19 +40,30 @@ class PredictionJob {
 
   PredictionSummary finish() {
     if (output_) output_->commit();
+    if (output_ && predictor_.model().config.finds_targets()) {
+      summary_.targets.write(table_of_targets(config_.out), predictor_.model().labels);
+    }
     report_cut_texts(cut_, predictor_.model().config);
     return std::move(summary_);
   }
 
  private:
   void count(const Answer& answer, const std::string* group) {
-    const size_t label = answer.empty() ? summary_.counts.size() - 1 : answer.label();
-    ++summary_.counts[label];
     summary_.to_review += answer.needs_review ? 1 : 0;
     cut_ += answer.cut ? 1 : 0;
-    if (const auto target = answer.query.target.of(answer.query.text); !target.empty() && !answer.empty()) {
-      summary_.targets.add(target, answer.label());
+    for (const Mention& target : answer.targets) {
+      summary_.targets.add(target, answer.query.text);
+      count(target.label, group);
     }
+    if (!answer.targets.empty()) return;
+    count(answer.scores.empty() ? summary_.counts.size() - 1 : answer.label(), group);
+    if (!answer.query.target.empty() && !answer.empty()) {
+      summary_.targets.add({answer.query.target, answer.label(), answer.confidence()}, answer.query.text);
+    }
+  }
+
+  void count(size_t label, const std::string* group) {
+    ++summary_.counts[label];
     if (!group) return;
     ++summary_.groups.try_emplace(*group, summary_.counts.size()).first->second[label];
     if (summary_.groups.size() > kMostGroups) {
@@ -75,6 +86,7 @@ class PredictionJob {
 PredictionSummary predict_file(const Predictor& predictor, const Path& file, const Config& config,
                                const AnswerSink& sink) {
   refuse_to_replace(file, config.out, "--out");
+  if (predictor.model().config.finds_targets()) refuse_to_replace(file, table_of_targets(config.out), "--out");
   ReviewReader reader(file, input_for(predictor.model(), config), ReviewReader::Need::kTexts);
   if (predictor.model().has_targets) reader.require_targets();
   std::optional<size_t> group_column;
@@ -102,8 +114,10 @@ PredictionSummary predict_texts(const Predictor& predictor, const std::vector<Qu
   std::vector<Query> queries;
   for (const auto& [text, targets] : questions) {
     if (targets.empty() == needs_targets) {
-      throw InputError("{}", needs_targets ? "this model answers about a target; follow each --text with a --target"
-                                           : "this model takes no --target; train one on data with a target column");
+      throw InputError("{}",
+                       needs_targets
+                           ? "this model answers about a target; follow each --text with a --target"
+                           : "this model takes no --target; train one, not an extractor, on data with a target column");
     }
     if (targets.empty()) {
       rows.push_back({{{text}}});
@@ -119,6 +133,10 @@ PredictionSummary predict_texts(const Predictor& predictor, const std::vector<Qu
   PredictionJob job(predictor, config, columns, sink);
   job.answer(rows, queries, std::nullopt);
   return job.finish();
+}
+
+Path table_of_targets(const Path& out) {
+  return Path(out).replace_extension(".targets" + out.extension().string());
 }
 
 Span require_target(std::string_view text, std::string_view target, std::optional<double> offset) {

@@ -11,7 +11,7 @@
 
 namespace sentio {
 
-// How many rows got each label; the last count is of those with no answer.
+// How many rows got each label or, from an extractor, how many targets; the last count is of rows with none.
 using LabelCounts = std::vector<int64_t>;
 
 struct PredictionSummary {
@@ -37,6 +37,9 @@ struct Question {
 // The same, for texts at hand. Throws InputError if their targets do not suit them or the model.
 PredictionSummary predict_texts(const Predictor& predictor, const std::vector<Question>& questions,
                                 const Config& config, const AnswerSink& sink);
+
+// Where an extractor's counts by target go, beside `out`.
+Path table_of_targets(const Path& out);
 
 // Where `target` first stands in the text, or at `offset` if it is there. Throws InputError if it is absent.
 Span require_target(std::string_view text, std::string_view target, std::optional<double> offset = {});

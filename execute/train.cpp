@@ -76,7 +76,7 @@ Report train(const Config& given, const TrainHooks& hooks) {
   const auto first_model = [&] { return create_model(config, *data, data->train); };
   auto [model, state] = fit({config, plan, run, data->train, data->valid, first_model}, hooks);
   report_cut_texts(count_cut_texts(*data, model), model.config);
-  auto [report, mistakes] = assess(config, *data, model, hooks);
+  auto [report, write_mistakes] = assess(config, *data, model, hooks);
   model.is_sample = is_bundled_sample(config);
   report.update({{"run", run},
                  {"training_rows", data->train.size()},
@@ -90,8 +90,7 @@ Report train(const Config& given, const TrainHooks& hooks) {
   spdlog::info("Saved the model and report.html in {}", config.model_dir.string());
 
   const Path mistakes_file = config.working_directory / "mistakes.csv";
-  quote_findings(mistakes, config);
-  write_findings(mistakes, model.labels, mistakes_file);
+  write_mistakes(mistakes_file);
   spdlog::info("Its most confident mistakes are in {}", mistakes_file.string());
   return report;
 }

@@ -137,6 +137,14 @@ void fill_in_paths(Config& config, const Path& job) {
   if (config.npz_data.empty()) config.npz_data = config.working_directory / "prepared.npz";
 }
 
+void settle_extractor(Config& config) {
+  config.keeps_bare_texts = true;
+  config.long_text = "windows";
+  config.ngrams = 0;
+  config.mark_target = false;
+  config.folds = 0;
+}
+
 void check_together(const Config& config) {
   const auto ignore = [&](std::string_view keys, std::string_view reason) {
     for (const auto key : split(keys, ' ')) {
@@ -146,6 +154,7 @@ void check_together(const Config& config) {
   };
   const bool has_no_layers = config.model == "aen" || config.model == "rnn_attention";
   if (has_no_layers) ignore("num_layers num_heads diff pooling ngrams", config.model + " does not use it");
+  if (config.finds_targets()) ignore("long_text pooling ngrams mark_target folds", "extractor does not use it");
   if (config.preset == "best") {
     ignore("embedding_size num_layers num_heads diff pooling ngrams token_dropout", "the encoder sets it");
   }
@@ -169,6 +178,7 @@ Config make_config(const std::vector<Setting>& settings, const Path& job) {
   Config config = apply_over_defaults(settings, preset_for(given), given.model);
   config.preset = preset_for(given);
   if (config.word_vectors.empty()) config.frozen_vectors = false;
+  if (config.finds_targets()) settle_extractor(config);
   if (config.given.contains("all_data")) {
     spdlog::info("all_data is ignored: the vocabulary comes from the training split alone");
   }

@@ -26,6 +26,7 @@ struct InputConfig {
   std::string encoding;
   std::string sheet;
   std::string label_map;
+  bool keeps_bare_texts = false;  // an extractor learns from the texts that name no target too
 };
 
 struct DataConfig {
@@ -59,6 +60,10 @@ struct ModelConfig {
   int head_size = 0;
   std::string rnn;
   bool mark_target = false;
+  std::string decoder;
+  int decoder_layers = 0;
+
+  bool finds_targets() const { return model == "extractor"; }
 };
 
 // What is empty follows from the size of the data.
@@ -102,6 +107,7 @@ struct OutputConfig {
   bool explain = false;
   std::optional<double> target_accuracy;
   std::string group_by;
+  std::string shard;
 };
 
 struct CompressionConfig {

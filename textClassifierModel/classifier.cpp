@@ -8,7 +8,8 @@ namespace {
 
 std::unique_ptr<Backbone> make_backbone(const Blueprint& blueprint, torch::nn::Module& owner) {
   if (blueprint.architecture) return std::make_unique<PretrainedEncoder>(blueprint, owner);
-  if (blueprint.config.model == "transformer") return std::make_unique<ScratchEncoder>(blueprint, owner);
+  if (blueprint.config.model == "transformer" || blueprint.config.finds_targets())
+    return std::make_unique<ScratchEncoder>(blueprint, owner);
   return std::make_unique<WordEmbeddings>(blueprint, owner);
 }
 

@@ -6,6 +6,12 @@ namespace sentio {
 
 using NamedTensors = std::map<std::string, Tensor>;
 
+// What a batch's answers should be.
+struct Goals {
+  Tensor labels;      // [answers, labels], times each answer's weight, on the CPU
+  double weight = 1;  // of any other choice that the model makes
+};
+
 // Tokens in, a score for each label out: a backbone, and layers of its own on top. Its const members may run on
 // several threads at once.
 class Classifier : public torch::nn::Module {
@@ -13,9 +19,9 @@ class Classifier : public torch::nn::Module {
   // A row for each of the batch's targets or, in a model of whole texts, for each text: [answers, labels].
   virtual Tensor forward(const PackedBatch& batch) const = 0;
 
-  // What training lowers; the first is the one reported. `goals` is what each answer should be, times its weight.
-  virtual std::vector<Tensor> losses(const PackedBatch& batch, const Tensor& goals) const {
-    return {cross_entropy(forward(batch), goals)};
+  // What training lowers; the first is the one reported.
+  virtual std::vector<Tensor> losses(const PackedBatch& batch, const Goals& goals) const {
+    return {cross_entropy(forward(batch), goals.labels)};
   }
 
   // Sets the weights that training starts from, with LibTorch's generator; not those of a pretrained encoder.
@@ -39,7 +45,7 @@ class Classifier : public torch::nn::Module {
   virtual StoredNames stored_names() const { return backbone_->stored_names(); }
 
   static Tensor cross_entropy(const Tensor& logits, const Tensor& goals) {
-    return -(logits.log_softmax(1) * goals).sum();
+    return -(logits.log_softmax(1) * ops::beside(logits, goals)).sum();
   }
 
  private:

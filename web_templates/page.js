@@ -24,6 +24,7 @@ async function showModel(status) {
   byId("model").textContent = status.id;
   byId("sample").hidden = !status.is_sample;
   byId("target-tools").hidden = !status.needs_targets;
+  for (const id of ["download-labels", "label-count"]) byId(id).hidden = Boolean(status.finds_targets);
   byId("by-line-choice").hidden = Boolean(status.needs_targets);
   const none = html("p", { class: "soft" }, say("There is no report: sentio has not trained this model.", "此模型不是由 sentio 训练的，没有报告。"));
   byId("report").replaceChildren(...(report ? reportCards(report) : status.version ? [none] : []));

@@ -22,6 +22,18 @@ function headline(report) {
     tuned ? line("notice", `${tuned} also stood in the valid split, which picked the epoch.`, `${tuned} 行也出现在用于选择轮次的验证集中。`) : []);
 }
 
+function extractorHeadline(report) {
+  const { texts, texts_with_no_target: bare, scored_on: where, texts_seen_in_training: seen, texts_seen_in_validation: tuned } = report;
+  const row = (name, { precision, recall, f1 }) => [name, percent(precision), percent(recall), percent(f1)];
+  return html("section", { class: "card wide" },
+    html("div", { class: "headline" }, `F1 ${percent(report.labelled_spans.f1)}`),
+    html("p", { class: "soft" }, say(`On ${texts} texts, ${bare} of them with no target: ${where}.`, `共 ${texts} 条文本，其中 ${bare} 条没有对象（${where}）。`)),
+    table(say(["What must be right", "Precision", "Recall", "F1"], ["判定标准", "精确率", "召回率", "F1"]),
+      [row(say("The span", "对象位置"), report.spans), row(say("The span and its label", "对象位置及标签"), report.labelled_spans)]),
+    seen || tuned ? html("p", { class: "notice" },
+      say(`${seen} of these texts also stood in training, and ${tuned} in validation.`, `其中 ${seen} 条也出现在训练集中，${tuned} 条出现在验证集中。`)) : []);
+}
+
 function byLabel({ labels }) {
   const rows = labels.map((one) => [one.label, percent(one.precision), percent(one.recall), one.f1.toFixed(3), one.rows]);
   return card(say("By label", "各标签"),
@@ -62,17 +74,19 @@ function learningCurves({ curves = [], best_epoch: best }) {
   });
   const [xName, valid] = say(["epoch", "valid"], ["轮次", "验证"]);
   const losses = [series("train_loss", say("train", "训练"), "first"), series("valid_loss", valid, "second", (v) => v.toFixed(4))];
-  const accuracy = series("valid_accuracy", valid, "second", percent);
+  const byF1 = curves.some((line) => "valid_f1" in line);
+  const accuracy = series(byF1 ? "valid_f1" : "valid_accuracy", valid, "second", percent);
   const drawn = (all) => all.filter((one) => one.points.length);
   return [
     curves.length && card(say("Loss in training", "训练损失"),
       say("Training adds noise, so its loss may stand above valid's.", "训练时加入了噪声，其损失可能高于验证损失。"), lineChart(drawn(losses), { xName })),
-    accuracy.points.length && card(say("Accuracy in training", "验证准确率"),
+    accuracy.points.length && card(byF1 ? say("F1 in training", "验证 F1") : say("Accuracy in training", "验证准确率"),
       best ? say(`The model kept is that of epoch ${best}.`, `保留的是第 ${best} 轮的模型。`) : "", lineChart([accuracy], { xName, yFormat: shortPercent })),
   ].filter(Boolean);
 }
 
 function reportCards(report) {
   if (!report.rows) return [say("Too few rows to score the model.", "行数太少，无法评估模型。")];
-  return [headline, byLabel, confusion, byLength, calibration, learningCurves].flatMap((part) => part(report));
+  const parts = report.spans ? [extractorHeadline, byLabel] : [headline, byLabel, confusion, byLength, calibration];
+  return [...parts, learningCurves].flatMap((part) => part(report));
 }

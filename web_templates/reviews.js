@@ -51,7 +51,7 @@ function answerCard(question, answer) {
 async function cardsFor(questions) {
   if (!questions.length) throw new Error(say("Type a review first.", "请先输入评论。"));
   const answers = await Promise.all(questions.map((question) => ask("analyse", question)));
-  return questions.map((question, index) => answerCard(question, answers[index]));
+  return questions.map((question, index) => (model.finds_targets ? foundCard : answerCard)(question, answers[index]));
 }
 
 const isWritten = (text) => /[^\s\p{Default_Ignorable_Code_Point}]/u.test(text);

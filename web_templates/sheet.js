@@ -28,7 +28,7 @@ function showColumns(file, options, found) {
   byId("sheet-columns").replaceChildren(
     choice("text", say("Reviews", "评论列"), ["", "—"]),
     model.needs_targets ? choice("target", say("Targets", "对象列"), ["", "—"]) : "",
-    choice("label", say("Its own labels", "已有标签列"), ["none", say("none", "无")]));
+    model.finds_targets ? "" : choice("label", say("Its own labels", "已有标签列"), ["none", say("none", "无")]));
   byId("sheet-preview").replaceChildren(table(found.columns, (found.rows ?? []).slice(0, 5).map(([cells]) => cells.map(cellText))));
   byId("sheet-notes").replaceChildren(...(found.notes ?? []).filter((note) => !note.startsWith("texts from")).map((note) => html("li", {}, note)));
 }

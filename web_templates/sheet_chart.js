@@ -2,50 +2,64 @@
 
 const kMostBars = 15;
 
-// Targets that differ only in case or number have one key.
-function groupOf(row, by) {
-  if (by === "target") return { key: row.answer.key, name: row.target.name };
+// What a row says: a label for each of its targets, or one for its text. Spellings of one target share a key.
+function verdictsOf({ answer, target }) {
+  return answer.empty ? [] : answer.targets ?? [{ label: answer.label, key: answer.key, target: target?.name }];
+}
+
+function groupOf(row, verdict, by) {
+  if (by === "target") return { key: verdict.key, name: verdict.target };
   const name = by === "" ? say("All rows", "全部") : cellText(row.cells[by]).trim() || say("(blank)", "（空）");
   return { key: name, name };
 }
 
+// Each is named by its commonest spelling.
 function groupsBy(by) {
   const groups = new Map();
-  for (const row of sheet.rows.filter(({ answer }) => !answer.empty)) {
-    const { key, name } = groupOf(row, by);
-    if (!groups.has(key)) groups.set(key, { key, name, total: 0, counts: new Map() });
-    const group = groups.get(key);
-    group.total++;
-    group.counts.set(row.answer.label, (group.counts.get(row.answer.label) ?? 0) + 1);
+  const tally = (counts, key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key);
+  for (const row of sheet.rows) {
+    for (const verdict of verdictsOf(row)) {
+      const { key, name } = groupOf(row, verdict, by);
+      if (!groups.has(key)) groups.set(key, { key, name, total: 0, counts: new Map(), spellings: new Map() });
+      const group = groups.get(key);
+      group.total++;
+      tally(group.counts, verdict.label);
+      if (tally(group.spellings, name) > group.spellings.get(group.name)) group.name = name;
+    }
   }
   return [...groups.values()].sort((a, b) => b.total - a.total);
 }
 
-// Each part of a bar opens its rows in the table.
-function bar({ key, name, total, counts }, by, labels) {
-  const part = (label) => {
-    const share = counts.get(label) / total;
-    const title = `${name} · ${label}: ${count(counts.get(label))} (${percent(share)})`;
-    const button = html("button", { type: "button", title, "aria-label": title, style: `${tint(label)} width: ${percent(share)}` },
-      share > 0.12 ? percent(share, 0) : "");
-    button.addEventListener("click", () => showGroup(`${name} · ${label}`,
-      (row) => row.answer.label === label && groupOf(row, by).key === key));
-    return button;
-  };
-  return [html("span", {}, excerpt(name, 40)), html("div", { class: "bar" }, labels.filter((label) => counts.has(label)).map(part)),
-    html("data", { value: total, class: "soft" }, count(total))];
+// It opens its rows in the table.
+function barPart({ key, name, total, counts }, by, label, width, caption) {
+  const title = `${name} · ${label}: ${count(counts.get(label))} (${percent(counts.get(label) / total)})`;
+  const button = html("button", { type: "button", title, "aria-label": title, style: `${tint(label)} width: ${percent(width)}` }, caption);
+  button.addEventListener("click", () => showGroup(`${name} · ${label}`,
+    (row) => verdictsOf(row).some((verdict) => verdict.label === label && groupOf(row, verdict, by).key === key)));
+  return button;
+}
+
+const chartRow = (name, parts, total) =>
+  [html("span", {}, excerpt(name, 40)), html("div", { class: "bar" }, parts), html("data", { value: total, class: "soft" }, count(total))];
+
+function sharesOf(group, by) {
+  return chartRow(group.name, sheet.labels.filter((label) => group.counts.has(label)).map((label) => {
+    const share = group.counts.get(label) / group.total;
+    return barPart(group, by, label, share, share > 0.12 ? percent(share, 0) : "");
+  }), group.total);
 }
 
 function drawChart() {
   const by = byId("chart-by").value;
   const groups = groupsBy(by);
+  if (model.finds_targets && by === "target" && groups.length) return byId("chart").replaceChildren(...rankings(groups));
   const rest = groups.length - kMostBars;
-  byId("chart").replaceChildren(...groups.slice(0, kMostBars).flatMap((group) => bar(group, by, sheet.labels)),
+  byId("chart").replaceChildren(...groups.slice(0, kMostBars).flatMap((group) => sharesOf(group, by)),
     rest > 0 ? html("p", { class: "soft" }, say(`and ${count(rest)} smaller groups`, `另有 ${count(rest)} 个较小的分组`)) : "");
 }
 
 function resetChart() {
-  const choices = [...(model.needs_targets ? [["target", say("target", "对象")]] : []), ["", say("nothing", "不分组")], ...sheet.columns.entries()];
+  const choices = [...(model.needs_targets || model.finds_targets ? [["target", say("target", "对象")]] : []), ["", say("nothing", "不分组")], ...sheet.columns.entries()];
   byId("chart-by").replaceChildren(...choices.map(([value, name]) => html("option", { value }, name)));
   byId("legend").replaceChildren(...(sheet.labels ?? []).map(labelChip));
   drawChart();

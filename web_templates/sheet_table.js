@@ -26,14 +26,12 @@ function labelCell(row) {
 }
 
 function textCell({ text, target, answer }) {
-  const marks = target ? [{ offset: target.offset, length: lengthOf(target.name), attributes: { class: "target", style: tint(answer.label) } }] : [];
+  const marks = target ? [{ offset: target.offset, length: lengthOf(target.name), attributes: { class: "target", style: tint(answer.label) } }] : targetMarks(answer.targets ?? []);
   if (text.length <= 400) return markedText(text, marks);
   return html("details", {}, html("summary", {}, excerpt(text, 200)), markedText(text, marks));
 }
 
-const tableColumns = () => [
-  { id: "row", name: "#", key: (row) => row.index, cell: (row) => String(row.index + 1) },
-  { id: "text", name: sheet.columns[sheet.textColumn], key: (row) => row.text, cell: textCell },
+const labelColumns = () => [
   { id: "answer", name: say("Prediction", "预测"), key: (row) => row.answer.label ?? "", cell: ({ answer }) => (answer.empty ? "" : labelChip(answer.label)) },
   {
     id: "confidence",
@@ -42,6 +40,15 @@ const tableColumns = () => [
     cell: ({ answer }) => (answer.empty ? "" : [percent(answer.confidence), " ", answer.unsure ? unsureBadge() : []]),
   },
   { id: "label", name: say("Your label", "你的标签"), key: labelOf, cell: labelCell },
+];
+
+const foundColumn = () =>
+  ({ id: "found", name: say("Targets", "对象"), key: (row) => verdictsOf(row).length, cell: (row) => targetChips(verdictsOf(row)) });
+
+const tableColumns = () => [
+  { id: "row", name: "#", key: (row) => row.index, cell: (row) => String(row.index + 1) },
+  { id: "text", name: sheet.columns[sheet.textColumn], key: (row) => row.text, cell: textCell },
+  ...(model.finds_targets ? [foundColumn()] : labelColumns()),
 ];
 
 function headingOf({ id, name }) {
@@ -66,13 +73,17 @@ function showPage(first) {
   byId("place").textContent = length ? `${count(first + 1)}–${count(end)} / ${count(length)}` : say("No row matches.", "没有符合条件的行。");
 }
 
-const filters = () => [
-  [say("all rows", "全部"), () => true],
-  [say("unsure", "不确定"), (row) => row.answer.unsure],
+const labelFilters = () => [
   [say("with no label", "没有标签"), (row) => !labelOf(row)],
   [say("predicted against their label", "预测与标签不符"), (row) => labelOf(row) && labelOf(row) !== row.answer.label],
   [say("labelled by you", "你标注过的"), (row) => row.corrected],
-  ...(sheet.labels ?? []).map((label) => [label, (row) => row.answer.label === label]),
+];
+
+const filters = () => [
+  [say("all rows", "全部"), () => true],
+  [say("unsure", "不确定"), (row) => row.answer.unsure ?? verdictsOf(row).some(({ unsure }) => unsure)],
+  ...(model.finds_targets ? [[say("with no target", "没有对象"), (row) => !verdictsOf(row).length]] : labelFilters()),
+  ...(sheet.labels ?? []).map((label) => [label, (row) => verdictsOf(row).some((verdict) => verdict.label === label)]),
 ];
 
 function filterTable() {
@@ -103,7 +114,7 @@ function resetTable() {
   byId("show").replaceChildren(...filters().map(([name], value) => html("option", { value }, name)));
   view.group = null;
   showMessage("clear-group", "");
-  sortTable("confidence", false);
+  sortTable(model.finds_targets ? "row" : "confidence", false);
 }
 
 byId("search").addEventListener("input", filterTable);

@@ -49,18 +49,36 @@ void append_fields(const Answer& answer, const std::vector<std::string>& names, 
   if (config.explain) (out += '\t') += printable(in_words(answer.explanation));
 }
 
+void append_targets(const Answer& answer, const Labels& labels, const Config& config, std::string& out) {
+  if (config.json) {
+    ((out += "{\"targets\": ") += targets_as_json(answer, answer.query.text, labels)) += '}';
+    return;
+  }
+  for (const auto& target : answer.targets) {
+    if (&target != answer.targets.data()) out += '\t';
+    out +=
+        printable(fmt::format("{}: {} ({:.2f} at {})", target.place.of(answer.query.text), labels.names()[target.label],
+                              target.confidence, offset_of(target.place, answer.query.text)));
+  }
+}
+
 int64_t total(const LabelCounts& counts) {
   return std::reduce(counts.begin(), counts.end());
 }
 
-std::string shares(const LabelCounts& counts, const Labels& labels) {
-  auto line = fmt::format("{} row{}", total(counts), total(counts) == 1 ? "" : "s");
+std::string shares(const LabelCounts& counts, const Model& model) {
+  const Labels& labels = model.labels;
+  const bool of_targets = model.config.finds_targets();
+  const int64_t count = total(counts) - (of_targets ? counts.back() : 0);
+  auto line = fmt::format("{} {}{}", count, of_targets ? "mention" : "row", count == 1 ? "" : "s");
   const auto answered = static_cast<double>(total(counts) - counts.back());
   for (int32_t label = 0; answered > 0 && label < labels.size(); ++label) {
     line += fmt::format("{} {} {:.1f}%", label == 0 ? ":" : ",", printable(labels.names()[label]),
                         100 * counts[label] / answered);
   }
-  return line + (counts.back() > 0 ? fmt::format("; {} with nothing to answer\n", counts.back()) : "\n");
+  return line + (counts.back() > 0 ? fmt::format("; {} {}\n", counts.back(),
+                                                 of_targets ? "rows with no target" : "with nothing to answer")
+                                   : "\n");
 }
 
 // The start of a review, on one line.
@@ -71,30 +89,35 @@ std::string excerpt(std::string_view text) {
 
 }  // namespace
 
-std::string answer_lines(const std::vector<Answer>& answers, const Labels& labels, const Config& config) {
+std::string answer_lines(const std::vector<Answer>& answers, const Model& model, const Config& config) {
+  const Labels& labels = model.labels;
   std::vector<std::string> names;
   for (const auto& name : labels.names()) names.push_back(config.json ? to_text(Json(name)) : printable(name));
   std::string lines;
   for (const auto& answer : answers) {
-    (config.json ? append_json : append_fields)(answer, names, config, lines);
+    if (model.config.finds_targets()) {
+      append_targets(answer, labels, config, lines);
+    } else {
+      (config.json ? append_json : append_fields)(answer, names, config, lines);
+    }
     lines += '\n';
   }
   return lines;
 }
 
-std::string prediction_summary(const PredictionSummary& summary, const Labels& labels, const Config& config) {
-  auto text = shares(summary.counts, labels);
+std::string prediction_summary(const PredictionSummary& summary, const Model& model, const Config& config) {
+  auto text = shares(summary.counts, model);
   std::vector<std::pair<std::string, LabelCounts>> groups(summary.groups.begin(), summary.groups.end());
   std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return total(group.second); });
   for (const auto& [name, counts] : std::span(groups).first(std::min(groups.size(), kGroupsShown))) {
-    text += fmt::format("  {}: {}", name.empty() ? "(blank)" : excerpt(name), shares(counts, labels));
+    text += fmt::format("  {}: {}", name.empty() ? "(blank)" : excerpt(name), shares(counts, model));
   }
   if (groups.size() > kGroupsShown) text += fmt::format("  and {} smaller groups\n", groups.size() - kGroupsShown);
   auto targets = summary.targets.entries();
   if (!targets.empty()) text += "By target:\n";
-  for (auto& [target, counts, total] : std::span(targets).first(std::min(targets.size(), kTargetsShown))) {
+  for (auto& [target, counts, total, examples] : std::span(targets).first(std::min(targets.size(), kTargetsShown))) {
     counts.push_back(0);
-    text += fmt::format("  {}: {}", excerpt(target), shares(counts, labels));
+    text += fmt::format("  {}: {}", excerpt(target), shares(counts, model));
   }
   if (targets.size() > kTargetsShown) text += fmt::format("  and {} rarer targets\n", targets.size() - kTargetsShown);
   if (const int64_t answered = total(summary.counts) - summary.counts.back(); config.target_accuracy && answered > 0) {

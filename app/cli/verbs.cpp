@@ -57,17 +57,22 @@ void run_predict(const Command& command) {
     if (!is_utf8(text)) throw InputError("--text is not UTF-8; set the terminal to UTF-8, or put the text in a file");
   }
   const Predictor predictor = open_predictor(command.model, config);
-  const Labels& labels = predictor.model().labels;
+  const Model& model = predictor.model();
   const bool prints_answers = config.out.empty() || config.json;
   const AnswerSink sink = [&](const std::vector<Answer>& answers) {
-    if (prints_answers) print(answer_lines(answers, labels, config));
+    if (prints_answers) print(answer_lines(answers, model, config));
   };
   const auto summary = command.questions.empty()
                            ? predict_file(predictor, command.file.empty() ? "-" : command.file, config, sink)
                            : predict_texts(predictor, command.questions, config, sink);
   if (command.questions.size() != 1)
-    print(prediction_summary(summary, labels, config), prints_answers ? stderr : stdout);
+    print(prediction_summary(summary, model, config), prints_answers ? stderr : stdout);
   if (!config.out.empty()) spdlog::info("Wrote {}", config.out.string());
+  if (!model.config.finds_targets()) return;
+  if (!config.out.empty())
+    spdlog::info("Each target's counts and quotes are in {}", table_of_targets(config.out).string());
+  if (config.out.empty() && command.questions.empty())
+    spdlog::info("--out FILE also writes each target's counts and quotes");
 }
 
 Path newest_model() {

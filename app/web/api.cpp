@@ -52,8 +52,9 @@ Query query_of(const json& input, const Model& model, const json& offset) {
 Query::Keep part_to_keep(const json& body, const Model& model) {
   const json& truncate = option(body, "truncate", &json::is_boolean, "true or false");
   const json& direction = option(body, "truncation_direction", &json::is_string, "right or left");
-  const bool keeps_end = direction == "left" || direction == "Left";
-  if (!direction.is_null() && !keeps_end && direction != "right" && direction != "Right") {
+  const auto side = direction.is_null() ? "right" : lower_case(direction.get<std::string>());
+  const bool keeps_end = side == "left";
+  if (!keeps_end && side != "right") {
     refuse(422, "`truncation_direction` must be right or left");
   }
   const bool cuts = truncate.is_null() ? model.windowing().truncate : truncate.get<bool>();
@@ -114,6 +115,35 @@ struct Shape {
   }
 };
 
+// As `sentio predict --json` gives them.
+json as_targets(const Prediction& prediction, std::string_view text, const Labels& labels) {
+  return {{"targets", json::parse(targets_as_json(prediction, text, labels))}};
+}
+
+// As Hugging Face's token classification gives them.
+json as_entities(const Prediction& prediction, std::string_view text, const Labels& labels) {
+  json entities = json::array();
+  for (const json& one : json::parse(targets_as_json(prediction, text, labels))) {
+    const int64_t end = one["offset"].get<int64_t>() + count_code_points(one["target"].get<std::string>());
+    entities.push_back({{"entity_group", one["label"]},
+                        {"score", one["confidence"]},
+                        {"word", one["target"]},
+                        {"start", one["offset"]},
+                        {"end", end}});
+  }
+  return entities;
+}
+
+ApiJob with_targets(ApiJob asked, decltype(as_targets)* show) {
+  asked.job.respond = [show, is_batch = asked.is_batch, queries = asked.job.queries,
+                       &labels = asked.job.predictor->model().labels](std::span<const Prediction> predictions) {
+    json answers = json::array();
+    for (size_t i = 0; i < queries.size(); ++i) answers.push_back(show(predictions[i], queries[i].text, labels));
+    return json_response(is_batch ? answers : answers[0]);
+  };
+  return asked;
+}
+
 ApiJob with_shape(ApiJob asked, Shape shape) {
   asked.job.respond = [shape, &labels = asked.job.predictor->model().labels](std::span<const Prediction> predictions) {
     return shape(predictions, labels);
@@ -126,6 +156,7 @@ ApiJob with_shape(ApiJob asked, Shape shape) {
 ApiJob parse_predict(const Request& request, const std::shared_ptr<const LoadedModel>& model) {
   const auto body = std::make_shared<const json>(parse_json(request.body));
   ApiJob asked = job_of(body, model);
+  if (model->predictor.model().config.finds_targets()) return with_targets(std::move(asked), as_targets);
   const bool is_raw = option(*body, "raw_scores", &json::is_boolean, "true or false") == true;
   const Shape shape{.scores = is_raw ? Shape::Scores::kRaw : Shape::Scores::kCalibrated, .is_nested = asked.is_batch};
   return with_shape(std::move(asked), shape);
@@ -134,6 +165,7 @@ ApiJob parse_predict(const Request& request, const std::shared_ptr<const LoadedM
 ApiJob parse_inference(const Request& request, const std::shared_ptr<const LoadedModel>& model) {
   const auto body = std::make_shared<const json>(parse_json(request.body));
   ApiJob asked = job_of(body, model);
+  if (model->predictor.model().config.finds_targets()) return with_targets(std::move(asked), as_entities);
   const json& parameters = option(*body, "parameters", &json::is_object, "an object");
   const json& top = option(parameters, "top_k", &json::is_number_unsigned, "a whole number above 0");
   const json& function = option(parameters, "function_to_apply", &json::is_string, "softmax, sigmoid or none");
@@ -150,7 +182,9 @@ ApiJob parse_inference(const Request& request, const std::shared_ptr<const Loade
 ApiJob parse_message(const Request& request, const std::shared_ptr<const LoadedModel>& model) {
   const auto text = std::make_shared<const std::string>(form_field(request, "msg"));
   if (!is_utf8(*text)) refuse(400, "the form field `msg` is not UTF-8");
-  if (model->predictor.model().has_targets) refuse(422, "this model answers about targets; use /predict");
+  const Model& served = model->predictor.model();
+  if (served.has_targets || served.config.finds_targets())
+    refuse(422, "this model answers about targets; use /predict");
   ApiJob asked;
   asked.job.predictor = {model, &model->predictor};
   asked.job.texts = text;
@@ -180,6 +214,7 @@ Response describe_model(const LoadedModel& model, const std::string& id, const S
                         {"version", SENTIO_VERSION},
                         {"model_version", model.version},
                         {"needs_targets", served.has_targets},
+                        {"finds_targets", served.config.finds_targets()},
                         {"is_sample", served.is_sample}});
 }
 
@@ -197,8 +232,7 @@ json ranked(const std::vector<float>& scores, const Labels& labels) {
 }
 
 void check_work(const Predictor& predictor, std::span<const Query> queries) {
-  double operations = 0;
-  for (const auto& query : queries) operations += predictor.rough_operations(query);
+  const double operations = predictor.rough_operations(queries);
   if (operations <= kMostOperations) return;
   refuse(422,
          fmt::format("this is {:.1f} times the text that this model takes in one request; send less, or set `truncate`",

@@ -12,7 +12,6 @@ class Background {
   explicit Background(const JobConfig& config);
 
   void push(Waiting request, std::function<Response()> work) { queue_.push({std::move(request), std::move(work)}); }
-  size_t size() const { return queue_.size(); }
 
  private:
   struct Job : Waiting {

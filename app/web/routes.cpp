@@ -5,12 +5,13 @@
 #include <fmt/format.h>
 
 #include "app/web/workbench.h"
+#include "data_util/table/limits.h"
 #include "execute/embedded.h"
 
 namespace sentio {
 namespace {
 
-constexpr size_t kMebibyte = 1 << 20;
+using tables::kMebibyte;
 
 // A request that takes longer than about a second would hold up the batches behind it.
 constexpr double kMostOperationsInBatch = 3e11;
@@ -33,9 +34,7 @@ Response page_file(const Request& request) {
 }
 
 bool is_long(const PredictJob& job) {
-  double operations = 0;
-  for (const auto& query : job.queries) operations += job.predictor->rough_operations(query);
-  return operations > kMostOperationsInBatch;
+  return job.predictor->rough_operations(job.queries) > kMostOperationsInBatch;
 }
 
 }  // namespace

@@ -38,6 +38,13 @@ bool is_unsure(const Predictor& predictor, const Prediction& prediction, std::st
   return prediction.confidence() < kSure || predictor.is_unfamiliar(text);
 }
 
+json targets_for_page(const Prediction& prediction, std::string_view text, const Labels& labels) {
+  json targets = json::parse(targets_as_json(prediction, text, labels));
+  for (json& one : targets)
+    one.update({{"key", target_key(one["target"].get<std::string>())}, {"unsure", one["confidence"] < kSure}});
+  return targets;
+}
+
 Response show_status(const WorkbenchRequest& request) {
   json status{{"id", request.served.id()},
               {"version", 0},
@@ -48,6 +55,7 @@ Response show_status(const WorkbenchRequest& request) {
     status.update({{"version", loaded->version},
                    {"labels", model.labels.names()},
                    {"needs_targets", model.has_targets},
+                   {"finds_targets", model.config.finds_targets()},
                    {"is_calibrated", model.calibration.rows > 0},
                    {"is_sample", model.is_sample}});
   }
@@ -66,13 +74,17 @@ Response analyse_review(const WorkbenchRequest& request) {
   check_work(predictor, {&query, 1});
   const Prediction prediction = predictor.predict({&query, 1}).front();
   if (prediction.empty()) refuse_as_empty("the text");
+  if (predictor.model().config.finds_targets()) {
+    return json_response({{"targets", targets_for_page(prediction, query.text, predictor.model().labels)}});
+  }
   json answer{{"scores", ranked(prediction.scores, predictor.model().labels)},
               {"unsure", is_unsure(predictor, prediction, query.text)},
               {"cut", prediction.cut},
               {"words", nullptr}};
   const int64_t tokens = predictor.rough_tokens(query);
-  const bool is_quick = tokens <= kMostTokensToExplain &&
-                        predictor.rough_operations(query) * static_cast<double>(tokens) <= kMostOperationsToExplain;
+  const bool is_quick =
+      tokens <= kMostTokensToExplain &&
+      predictor.rough_operations({&query, 1}) * static_cast<double>(tokens) <= kMostOperationsToExplain;
   if (body.value("explain", false) && is_quick) {
     answer["words"] = json::array();
     for (const auto& [word, offset, weight] : explain(predictor, query, prediction.label(), kWordsColoured)) {

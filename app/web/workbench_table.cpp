@@ -90,7 +90,7 @@ Response read_table(const WorkbenchRequest& request) {
   tables::Source::Notes notes;
   const tables::Source file(query_field(request.http.query, "name"), request.http.body, notes);
   const InputConfig input = input_of(request, model);
-  const bool has_no_labels = input.label_column == kNoColumn;
+  const bool has_no_labels = input.label_column == kNoColumn || model.config.finds_targets();
   std::optional<ReviewReader> reader;
   try {
     reader.emplace(file, input, has_no_labels ? ReviewReader::Need::kTexts : ReviewReader::Need::kTextsAndAnyLabels);
@@ -137,6 +137,10 @@ Response score_rows(const WorkbenchRequest& request) {
     for (const auto& cell : answerer.cells(answer)) entry["cells"].push_back(packed(cell));
     if (answer.empty()) {
       entry["empty"] = true;
+      continue;
+    }
+    if (predictor.model().config.finds_targets()) {
+      entry["targets"] = targets_for_page(answer, queries[i].text, predictor.model().labels);
       continue;
     }
     entry["label"] = labels[answer.label()];

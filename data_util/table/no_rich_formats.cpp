@@ -25,7 +25,7 @@ Table open_parquet(const Source& source) {
   refuse(source.name(), "Parquet");
 }
 
-Table open_semeval(TextStream text) {
+Table open_semeval(TextStream text, const InputConfig& /*config*/) {
   refuse(text.source().name(), "XML");
 }
 

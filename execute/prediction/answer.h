@@ -23,10 +23,15 @@ class Answerer {
   std::vector<Cell> cells(const Answer& answer) const;
 
  private:
+  std::vector<Cell> cells_of_targets(const Answer& answer) const;
+
   const Predictor& predictor_;
   bool explains_;
   std::optional<double> cutoff_;
 };
+
+// An extractor's targets as JSON: [{"target", "offset", "label", "confidence"}], with offsets in code points.
+std::string targets_as_json(const Prediction& prediction, std::string_view text, const Labels& labels);
 
 // With six decimals.
 std::string format_score(float score);

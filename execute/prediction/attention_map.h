@@ -12,7 +12,7 @@ struct AttentionMap {
   int64_t layers = 0;
   int64_t heads = 0;                        // of this layer
   std::vector<std::string> keys;            // the tokens, as the text spells them
-  std::vector<std::string> queries;         // the same; or one empty name, if the layer looks for the answer alone
+  std::vector<std::string> queries;         // the same, an extractor's steps, or one empty name for the answer
   std::vector<std::vector<float>> weights;  // [queries][keys]
   bool is_part = false;                     // the text is longer than a map shows
 };

@@ -5,23 +5,13 @@
 
 #include "data_util/targets.h"
 #include "execute/machine.h"
+#include "execute/prediction/batches.h"
+#include "execute/prediction/extraction.h"
 #include "execute/storage/model_folder.h"
 #include "execute/training/plan.h"
 #include "textClassifierModel/classifier.h"
-#include "textClassifierModel/profile.h"
-#include "textClassifierModel/threads.h"
 
 namespace sentio {
-namespace {
-
-constexpr int64_t kTextsPerThread = 8;
-
-// As many as keep a batch's states in a core's cache, and enough to be worth fetching the weights for.
-int64_t tokens_in_batch(const ModelConfig& config) {
-  return std::clamp(98304 / config.embedding_size, 192, 1024);
-}
-
-}  // namespace
 
 Input Predictor::input_of(const Query& query, std::vector<int32_t>& tokens) const {
   if (model_.has_targets) {
@@ -36,12 +26,10 @@ Input Predictor::input_of(const Query& query, std::vector<int32_t>& tokens) cons
 }
 
 std::vector<Prediction> Predictor::predict(std::span<const Query> queries) const {
+  if (model_.config.finds_targets()) return extract(model_, queries);
   std::vector<std::vector<int32_t>> encoded(queries.size());
   std::vector<Input> inputs(queries.size());
-  parallel_for(std::ssize(queries), kTextsPerThread, [&](int64_t begin, int64_t end) {
-    const Timed timed("tokenizer");
-    for (int64_t i = begin; i < end; ++i) inputs[i] = input_of(queries[i], encoded[i]);
-  });
+  tokenize_each(std::ssize(queries), [&](int64_t i) { inputs[i] = input_of(queries[i], encoded[i]); });
   auto raw = logits(inputs);
   std::vector<Prediction> predictions;
   predictions.reserve(queries.size());
@@ -54,14 +42,9 @@ std::vector<Logits> Predictor::logits(std::span<const Input> inputs) const {
   const auto about = [&](int64_t text) { return inputs.subspan(starts[text], starts[text + 1] - starts[text]); };
   std::vector<int64_t> lengths(starts.size() - 1);
   for (int64_t text = 0; text < std::ssize(lengths); ++text) lengths[text] = windowing_.cost(about(text));
-  auto groups = deal_by_tokens(lengths, tokens_in_batch(model_.config), free_threads());
 
   std::vector<Logits> results(inputs.size());
-  const torch::NoGradGuard no_gradients;
-  parallel_as_free(std::ssize(groups), [&](int64_t index) {
-    auto& group = groups[index];
-    std::erase_if(group, [&](int64_t text) { return lengths[text] == 0; });
-    if (group.empty()) return;
+  for_each_batch(lengths, model_.config, [&](const std::vector<int64_t>& group) {
     PackedBatch batch;
     for (const int64_t text : group) batch.add(about(text), windowing_);
     const auto scores = model_.classifier->forward(batch).contiguous();
@@ -99,14 +82,16 @@ int64_t Predictor::rough_tokens(const Query& query) const {
   return static_cast<int64_t>(is_one_window ? std::min(tokens, windowing_.length) : tokens);
 }
 
-double Predictor::rough_operations(const Query& query) const {
-  return 2 * static_cast<double>(rough_tokens(query) * weights_in_layers(model_.config));
+double Predictor::rough_operations(std::span<const Query> queries) const {
+  int64_t tokens = 0;
+  for (const Query& query : queries) tokens += rough_tokens(query);
+  return 2 * static_cast<double>(tokens * weights_in_layers(model_.config));
 }
 
 Model load_for_prediction(const Path& name, const Config& config, bool maps_file) {
   const auto int8 = config.precision == "auto" ? std::nullopt : std::optional(config.precision == "int8");
   Model model = load_model(name, {.only_predicts = true, .int8 = int8, .maps_file = maps_file});
-  if (config.given.contains("long_text")) model.config.long_text = config.long_text;
+  if (config.given.contains("long_text") && !model.config.finds_targets()) model.config.long_text = config.long_text;
   return model;
 }
 

@@ -18,13 +18,21 @@ struct Query {
   Keep keep = Keep::kAll;  // the others cut a long text to one window
 };
 
+// A target that an extractor found, or should find.
+struct Mention {
+  Span place;
+  int32_t label = 0;
+  float confidence = 1;  // that both are right
+};
+
 struct Prediction {
   Logits logits;
-  std::vector<float> scores;  // calibrated, one for each label; none for a text with no words or no target
+  std::vector<float> scores;  // calibrated, one for each label; an extractor gives none
   int32_t tokens = 0;
-  bool cut = false;  // long_text = truncate left a part unread
+  bool cut = false;                   // long_text = truncate left a part unread
+  std::vector<Mention> targets = {};  // from an extractor, in bytes and from left to right
 
-  bool empty() const { return scores.empty(); }
+  bool empty() const { return tokens == 0; }  // the text has no words, or lacks its target
   int32_t label() const { return best_label(scores); }
   float confidence() const { return scores[label()]; }
 };
@@ -37,7 +45,7 @@ class Predictor {
 
   std::vector<Prediction> predict(std::span<const Query> queries) const;
 
-  // Empty for an empty text.
+  // Empty for an empty text. Not for an extractor.
   std::vector<Logits> logits(std::span<const Input> inputs) const;
   std::vector<Logits> logits(const Examples& examples) const { return logits(inputs_of(examples)); }
 
@@ -48,7 +56,7 @@ class Predictor {
 
   // Estimates from the length alone, for sharing out work.
   int64_t rough_tokens(const Query& query) const;
-  double rough_operations(const Query& query) const;
+  double rough_operations(std::span<const Query> queries) const;
 
   const Model& model() const { return model_; }
 

@@ -95,7 +95,7 @@ Model load_pretrained(const FileFinder& find, const json& stored, const std::opt
 Model start_from_encoder(const Config& config, const Dataset& data) {
   const auto find = files_of_model(config.encoder);
   const auto architecture = std::make_shared<Architecture>(read_model_config(find, config.encoder));
-  Model model = assemble(find, architecture, data.labels, config, data.has_targets);
+  Model model = assemble(find, architecture, data.labels, config, data.has_targets && !config.finds_targets());
   torch::manual_seed(config.seed);
   model.classifier->initialise();
   const Family& family = *architecture->family;

@@ -91,6 +91,43 @@ std::vector<uint64_t> sorted_hashes(const Examples& examples) {
   return hashes;
 }
 
+std::string classifier_summary(const Report& report) {
+  auto text = fmt::format("Accuracy {} on {} rows: {}\n", accuracy_in_words(report), report["rows"].dump(),
+                          printable(report["scored_on"].get<std::string>()));
+  text += fmt::format("Always answering \"{}\" scores {:.1f}%. Macro-F1 {:.3f}. Calibration error {:.3f}.\n",
+                      printable(report["majority_label"].get<std::string>()),
+                      100 * report["majority_baseline"].get<double>(), report["macro_f1"].get<double>(),
+                      report["calibration"]["expected_calibration_error"].get<double>());
+  if (report.contains("mixed")) {
+    text += fmt::format("On the {} rows of texts whose targets differ in label: {}.\n", report["mixed"]["rows"].dump(),
+                        accuracy_in_words(report["mixed"]));
+  }
+  if (report["rows_seen_in_training"] > 0) {
+    text += fmt::format("{} of these rows also stood in training{}.\n", report["rows_seen_in_training"].dump(),
+                        report.contains("unseen") ? "; without them, " + accuracy_in_words(report["unseen"]) : "");
+  }
+  if (report["rows_seen_in_validation"] > 0) {
+    text += fmt::format("{} of these rows also stood in the valid split, which picked the epoch.\n",
+                        report["rows_seen_in_validation"].dump());
+  }
+  return text;
+}
+
+std::string extractor_summary(const Report& report) {
+  auto text = fmt::format("Targets in {} texts, {} of them with none: {}\n", report["texts"].dump(),
+                          report["texts_with_no_target"].dump(), printable(report["scored_on"].get<std::string>()));
+  for (const auto& [key, title] : {std::pair{"spans", "Exact span"}, {"labelled_spans", "Span and label"}}) {
+    const auto percent = [&](const char* figure) { return 100 * report[key][figure].get<double>(); };
+    text += fmt::format("{}: F1 {:.1f}%, precision {:.1f}%, recall {:.1f}%\n", title, percent("f1"),
+                        percent("precision"), percent("recall"));
+  }
+  for (const std::string stage : {"training", "validation"}) {
+    const json& seen = report["texts_seen_in_" + stage];
+    if (seen > 0) text += fmt::format("{} of these texts also stood in {}.\n", seen.dump(), stage);
+  }
+  return text;
+}
+
 }  // namespace
 
 SeenTexts::SeenTexts(const Examples& train, const Examples& valid)
@@ -141,24 +178,7 @@ Report make_report(const Outcomes& outcomes, const Labels& labels, const SeenTex
 
 std::string report_summary(const Report& report) {
   if (report["rows"] == 0) return "There are too few rows to score the model.\n";
-  auto text = fmt::format("Accuracy {} on {} rows: {}\n", accuracy_in_words(report), report["rows"].dump(),
-                          printable(report["scored_on"].get<std::string>()));
-  text += fmt::format("Always answering \"{}\" scores {:.1f}%. Macro-F1 {:.3f}. Calibration error {:.3f}.\n",
-                      printable(report["majority_label"].get<std::string>()),
-                      100 * report["majority_baseline"].get<double>(), report["macro_f1"].get<double>(),
-                      report["calibration"]["expected_calibration_error"].get<double>());
-  if (report.contains("mixed")) {
-    text += fmt::format("On the {} rows of texts whose targets differ in label: {}.\n", report["mixed"]["rows"].dump(),
-                        accuracy_in_words(report["mixed"]));
-  }
-  if (report["rows_seen_in_training"] > 0) {
-    text += fmt::format("{} of these rows also stood in training{}.\n", report["rows_seen_in_training"].dump(),
-                        report.contains("unseen") ? "; without them, " + accuracy_in_words(report["unseen"]) : "");
-  }
-  if (report["rows_seen_in_validation"] > 0) {
-    text += fmt::format("{} of these rows also stood in the valid split, which picked the epoch.\n",
-                        report["rows_seen_in_validation"].dump());
-  }
+  auto text = report.contains("spans") ? extractor_summary(report) : classifier_summary(report);
   text += fmt::format("\n{:>9} {:>7} {:>8}  label\n", "precision", "recall", "rows");
   for (const auto& label : report["labels"]) {
     text +=

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
-#include "data_util/words.h"
+#include <fmt/format.h>
+
+#include "data_util/table/table.h"
+#include "getConfig/strings.h"
 
 namespace sentio {
 namespace {
@@ -18,6 +21,30 @@ std::string without_number(std::string_view word) {
   return std::string(word.size() > 3 && word.ends_with('e') && takes_es ? stem : word);
 }
 
+// The target's sentence, or as much of a long one as lies near it.
+std::string sentence_around(Span target, std::string_view text) {
+  constexpr int32_t kReach = 160;  // bytes
+  const Span near =
+      whole_letters(text, {std::max(0, target.begin - kReach), std::min<int32_t>(text.size(), target.end + kReach)});
+  Span sentence = near;
+  for (const int32_t place : sentence_breaks(near.of(text))) {
+    if (near.begin + place <= target.begin) sentence.begin = near.begin + place;
+    if (near.begin + place >= target.end) sentence.end = std::min(sentence.end, near.begin + place);
+  }
+  return fmt::format("{}{}{}", sentence.begin == near.begin && near.begin > 0 ? "…" : "", trim(sentence.of(text)),
+                     sentence.end == near.end && near.end < std::ssize(text) ? "…" : "");
+}
+
+void offer_example(std::vector<TargetTally::Example>& best, const Mention& target, std::string_view text) {
+  constexpr size_t kExamples = 3;
+  if (best.size() == kExamples && best.back().confidence >= target.confidence) return;
+  auto sentence = sentence_around(target.place, text);
+  if (std::ranges::count(best, sentence, &TargetTally::Example::sentence) > 0) return;
+  best.push_back({std::move(sentence), target.confidence});
+  std::ranges::stable_sort(best, std::greater(), &TargetTally::Example::confidence);
+  best.resize(std::min(best.size(), kExamples));
+}
+
 }  // namespace
 
 std::string target_key(std::string_view target) {
@@ -27,13 +54,16 @@ std::string target_key(std::string_view target) {
   return key;
 }
 
-void TargetTally::add(std::string_view target, int32_t label) {
-  Spellings& entry = by_key_[target_key(target)];
+void TargetTally::add(const Mention& target, std::string_view text) {
+  const auto spelling = target.place.of(text);
+  Spellings& entry = by_key_[target_key(spelling)];
   entry.counts.resize(labels_);
-  ++entry.counts[label];
+  entry.examples.resize(labels_);
+  ++entry.counts[target.label];
   ++entry.total;
-  const int64_t uses = ++entry.uses[std::string(target)];
-  if (entry.target.empty() || uses > entry.uses[entry.target]) entry.target = target;
+  const int64_t uses = ++entry.uses[std::string(spelling)];
+  if (entry.target.empty() || uses > entry.uses[entry.target]) entry.target = spelling;
+  offer_example(entry.examples[target.label], target, text);
 }
 
 std::vector<TargetTally::Entry> TargetTally::entries() const {
@@ -42,6 +72,25 @@ std::vector<TargetTally::Entry> TargetTally::entries() const {
   for (const auto& [key, entry] : by_key_) all.push_back(static_cast<const Entry&>(entry));
   std::ranges::stable_sort(all, std::greater(), &Entry::total);
   return all;
+}
+
+void TargetTally::write(const Path& path, const Labels& labels) const {
+  std::vector<std::string> columns{"target", "mentions"};
+  for (const std::string prefix : {"count_", "quotes_"}) {
+    for (const auto& label : labels.names()) columns.push_back(prefix + label);
+  }
+  const auto table = create_table(path, columns);
+  const auto number = [](int64_t value) { return Cell{std::to_string(value), Cell::Kind::kNumber}; };
+  for (const Entry& entry : entries()) {
+    Row row{{{entry.target}, number(entry.total)}};
+    std::ranges::transform(entry.counts, std::back_inserter(row.cells), number);
+    for (const auto& examples : entry.examples) {
+      std::string& quotes = row.cells.emplace_back().text;
+      for (const Example& example : examples) (quotes += quotes.empty() ? "" : "\n") += example.sentence;
+    }
+    table->write(row);
+  }
+  table->commit();
 }
 
 }  // namespace sentio

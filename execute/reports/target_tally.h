@@ -6,26 +6,37 @@
 #include <string_view>
 #include <vector>
 
+#include "execute/prediction/predictor.h"
+
 namespace sentio {
 
 // Equal for spellings that differ only in case, spacing or English number: "Battery", "batteries".
 std::string target_key(std::string_view target);
 
-// How often each target got each label.
+// How often each target got each label, and the sentences that said so most surely.
 class TargetTally {
  public:
+  struct Example {
+    std::string sentence;
+    float confidence = 0;
+  };
+
   struct Entry {
     std::string target;           // its commonest spelling
     std::vector<int64_t> counts;  // by label
     int64_t total = 0;
+    std::vector<std::vector<Example>> examples;  // by label, the surest first
   };
 
   explicit TargetTally(int32_t labels = 0) : labels_(labels) {}
 
-  void add(std::string_view target, int32_t label);
+  void add(const Mention& target, std::string_view text);
 
   // The most mentioned first.
   std::vector<Entry> entries() const;
+
+  // A row for each entry, in the format of the extension.
+  void write(const Path& path, const Labels& labels) const;
 
  private:
   struct Spellings : Entry {

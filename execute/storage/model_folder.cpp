@@ -13,7 +13,8 @@ namespace sentio {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ModelConfig, model, embedding_size, num_layers, num_heads, diff,
                                                   sentence_size, long_text, pooling, ngrams, dropout_rate,
-                                                  token_dropout, attention_score, head_size, rnn, mark_target)
+                                                  token_dropout, attention_score, head_size, rnn, mark_target, decoder,
+                                                  decoder_layers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cutoff, confidence, rows, errors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, temperature, rows, cutoffs)
 

@@ -6,6 +6,7 @@
 
 #include "execute/storage/model_folder.h"
 #include "execute/training/checkpoints.h"
+#include "execute/training/validation.h"
 
 namespace sentio {
 namespace {
@@ -35,10 +36,9 @@ void log_epoch(const Trainer& trainer) {
   const auto& state = trainer.state();
   if (state.metrics.empty()) return;
   const auto& line = state.metrics.back();
-  if (line["step"] != state.step || !line.contains("valid_loss")) return;
-  spdlog::info("epoch {}: valid accuracy {:.2f}%, valid loss {:.4f}{}", trainer.epoch(),
-               100 * line["valid_accuracy"].get<double>(), line["valid_loss"].get<double>(),
-               state.best_epoch == trainer.epoch() ? " (best so far)" : "");
+  const auto figures = line["step"] == state.step ? validation_in_words(line) : "";
+  if (figures.empty()) return;
+  spdlog::info("epoch {}: {}{}", trainer.epoch(), figures, state.best_epoch == trainer.epoch() ? " (best so far)" : "");
 }
 
 void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config, const Plan& plan,

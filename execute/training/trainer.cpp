@@ -4,8 +4,7 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "data_util/random.h"
-#include "execute/prediction/predictor.h"
-#include "execute/reports/metrics.h"
+#include "execute/training/validation.h"
 #include "textClassifierModel/threads.h"
 
 namespace sentio {
@@ -35,7 +34,9 @@ std::vector<float> label_weights(const TrainingConfig& config, const Examples& t
   std::vector<float> weights(labels, 1);
   if (config.class_weights == "none") return weights;
   std::vector<int64_t> counts(labels);
-  for (const auto& example : train) ++counts[example.label];
+  for (const auto& example : train) {
+    if (example.label != kNoLabel) ++counts[example.label];
+  }
   for (int label = 0; label < labels; ++label) {
     weights[label] =
         static_cast<float>(train.size()) / static_cast<float>(labels * std::max<int64_t>(1, counts[label]));
@@ -85,7 +86,7 @@ void Trainer::step() {
   const int64_t into_epoch = state_.step % steps_per_epoch_;
   const bool ends_epoch = into_epoch == 0 || state_.step == state_.schedule.end;
   if (ends_epoch || into_epoch * kLinesPerEpoch % steps_per_epoch_ < kLinesPerEpoch) record_stretch(rate);
-  if (ends_epoch && !valid_.empty()) validate();
+  if (ends_epoch && !valid_.empty()) end_epoch();
 }
 
 std::span<const Example> Trainer::rows_of(int64_t text) const {
@@ -104,10 +105,10 @@ std::span<const int64_t> Trainer::next_texts() {
 std::vector<GradientSum> Trainer::gradients_of(std::span<const int64_t> texts) const {
   const Windowing windowing = model_.windowing();
   std::vector<int64_t> lengths;
-  size_t rows = 0;
+  int64_t choices = 0;  // that the loss is the mean over
   for (const int64_t text : texts) {
     lengths.push_back(windowing.cost(inputs_of(rows_of(text))));
-    rows += rows_of(text).size();
+    choices += windowing.finds_targets ? lengths.back() : std::ssize(rows_of(text));
   }
   const int64_t threads = threads_take_texts_ ? free_threads() : 1;
   auto parts = deal_by_tokens(lengths, kPartTokens, threads);
@@ -116,7 +117,7 @@ std::vector<GradientSum> Trainer::gradients_of(std::span<const int64_t> texts) c
   parallel_each(std::ssize(sums), [&](int64_t thread) {
     for (size_t part = thread; part < parts.size(); part += sums.size()) {
       for (int64_t& index : parts[part]) index = texts[index];
-      add_gradients(parts[part], 1 / static_cast<double>(rows), sums[thread]);
+      add_gradients(parts[part], 1 / static_cast<double>(choices), sums[thread]);
     }
   });
   return sums;
@@ -132,12 +133,14 @@ void Trainer::add_gradients(const std::vector<int64_t>& texts, double weight, Gr
     batch.train_on(rows.front().label, mix(config_.seed, kNoiseStream, state_.step, text));
     for (const Example& row : rows) add_goal(row, weight, goals);
   }
-  const auto losses = model_.classifier->losses(batch, as_tensor(goals).view({-1, model_.labels.size()}));
+  const auto losses = model_.classifier->losses(
+      batch, {as_tensor(goals).view({std::ssize(goals) / model_.labels.size(), model_.labels.size()}), weight});
   sum.add(losses.front().item<double>(), torch::autograd::grad(losses, parameters_));
 }
 
 // The score that each label should get: smoothed, and times the row's weight.
 void Trainer::add_goal(const Example& row, double weight, std::vector<float>& goals) const {
+  if (row.label == kNoLabel) return;
   const int32_t labels = model_.labels.size();
   for (int32_t label = 0; label < labels; ++label) {
     const double hard = label == row.label ? 1 : 0;
@@ -157,20 +160,10 @@ void Trainer::record_stretch(double rate) {
                             {"texts_per_second", static_cast<double>(texts) / seconds}});
 }
 
-// Epochs are compared by their loss once calibrated, as the kept model will be. On a few hundred rows accuracy is too
-// noisy to choose by, and the raw loss would punish an overconfidence that calibration removes.
-void Trainer::validate() {
-  const auto logits = Predictor(model_).logits(valid_);
-  Model calibrated = model_;
-  calibrated.calibration = calibrate(logits, valid_);
-  const auto outcomes = outcomes_of(Predictor(calibrated), logits, valid_);
-  double loss = 0;
-  for (const auto& outcome : outcomes) loss += outcome.loss() * label_weights_[outcome.label] / outcomes.size();
+void Trainer::end_epoch() {
+  const auto [loss, figures] = validate(model_, valid_, label_weights_);
   if (!std::isfinite(loss)) fail_as_diverged(loss);
-
-  const auto summary = summarise(outcomes, model_.labels.size());
-  state_.metrics.back().update(
-      {{"valid_loss", loss}, {"valid_accuracy", summary.accuracy}, {"valid_macro_f1", summary.macro_f1}});
+  state_.metrics.back().update(figures);
   ++state_.stale_epochs;
   if (loss > state_.best_loss) return;
   state_.stale_epochs = 0;

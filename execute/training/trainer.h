@@ -43,7 +43,7 @@ class Trainer {
   void add_gradients(const std::vector<int64_t>& texts, double weight, GradientSum& sum) const;
   void add_goal(const Example& row, double weight, std::vector<float>& goals) const;
   void record_stretch(double rate);
-  void validate();
+  void end_epoch();
   [[noreturn]] void fail_as_diverged(double loss) const;
 
   const Config& config_;

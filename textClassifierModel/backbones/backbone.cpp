@@ -14,7 +14,7 @@ void Backbone::initialise() {
 
 Tensor Backbone::marked(const Tensor& inputs, const PackedBatch& batch) const {
   if (!mark_.defined()) return inputs;
-  const auto rows = tokens_of_targets(batch).rows;
+  const auto rows = tokens_of(batch.targets).rows;
   return inputs.index_add(0, rows, mark_.expand({rows.size(0), -1}));
 }
 

@@ -8,10 +8,10 @@ float nearness(int64_t token, const PackedBatch::Target& target) {
   return 1 / (1 + distance * distance / (kHalfWay * kHalfWay));
 }
 
-TokenRuns tokens_of_targets(const PackedBatch& batch) {
+TokenRuns tokens_of(const std::vector<PackedBatch::Target>& targets) {
   std::vector<int64_t> rows;
   std::vector<int64_t> offsets{0};
-  for (const auto& target : batch.targets) {
+  for (const auto& target : targets) {
     for (int64_t token = target.begin; token < target.end; ++token) rows.push_back(token);
     offsets.push_back(std::ssize(rows));
   }

@@ -11,13 +11,13 @@ struct TokenRuns {
   Tensor offsets;        // [targets + 1]
   Tensor nearness = {};  // [entries]
 
-  Tensor from(const Tensor& states) const { return states.index_select(0, rows); }
+  Tensor from(const Tensor& states) const { return ops::take(states, rows); }
 };
 
 // 1 in the target, and falling toward 0 with the distance from it.
 float nearness(int64_t token, const PackedBatch::Target& target);
 
-TokenRuns tokens_of_targets(const PackedBatch& batch);
+TokenRuns tokens_of(const std::vector<PackedBatch::Target>& targets);
 
 // Each target's whole text, with the nearness of its tokens.
 TokenRuns tokens_around_targets(const PackedBatch& batch);

@@ -47,7 +47,7 @@ Tensor RnnAttention::forward(const PackedBatch& batch) const {
   const auto texts = as_tensor(batch.text_offsets);
   if (pooling_) return ops::linear(pooling_->forward(states, texts), *head_);
 
-  const TokenRuns targets = tokens_of_targets(batch);
+  const TokenRuns targets = tokens_of(batch.targets);
   const auto queries = ops::mean_pool(targets.from(states), targets.offsets);  // [targets, 2·width]
   const auto summed = score_->attend(queries, states, states, {targets_of_texts(batch), texts});
   return ops::linear(torch::cat({summed, queries}, 1), *head_);

@@ -27,17 +27,17 @@ Tensor Transformer::forward(const PackedBatch& batch) const {
 }
 
 // The linear model trains apart: under one loss it would learn the training texts by heart, and starve the encoder.
-std::vector<Tensor> Transformer::losses(const PackedBatch& batch, const Tensor& goals) const {
+std::vector<Tensor> Transformer::losses(const PackedBatch& batch, const Goals& goals) const {
   const auto [states, linear] = backbone().read(batch);
-  std::vector all{cross_entropy(head_logits(states, batch), goals)};
-  if (linear.defined()) all.push_back(cross_entropy(linear, goals));
+  std::vector all{cross_entropy(head_logits(states, batch), goals.labels)};
+  if (linear.defined()) all.push_back(cross_entropy(linear, goals.labels));
   return all;
 }
 
 // A text is pooled over all its windows. A target gives its own tokens, and its text weighted toward it.
 Tensor Transformer::head_logits(const Tensor& states, const PackedBatch& batch) const {
   if (!has_targets_) return ops::linear(pool(states, as_tensor(batch.text_offsets)), *head_);
-  const TokenRuns own = tokens_of_targets(batch);
+  const TokenRuns own = tokens_of(batch.targets);
   const TokenRuns around = tokens_around_targets(batch);
   const auto features = torch::cat({ops::mean_pool(own.from(states), own.offsets),
                                     pool(around.from(states) * around.nearness.unsqueeze(1), around.offsets)},

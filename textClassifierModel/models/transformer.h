@@ -11,7 +11,7 @@ class Transformer : public Classifier {
   explicit Transformer(const Blueprint& blueprint);
 
   Tensor forward(const PackedBatch& batch) const override;
-  std::vector<Tensor> losses(const PackedBatch& batch, const Tensor& goals) const override;
+  std::vector<Tensor> losses(const PackedBatch& batch, const Goals& goals) const override;
 
  private:
   Tensor head_logits(const Tensor& states, const PackedBatch& batch) const;

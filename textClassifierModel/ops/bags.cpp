@@ -43,6 +43,15 @@ struct SumBags : torch::autograd::Function<SumBags> {
 
 }  // namespace
 
+Tensor take(const Tensor& x, const Tensor& rows) {
+  return x.index_select(0, beside(x, rows));
+}
+
+Tensor beside(const Tensor& like, const Tensor& from_cpu) {
+  if (like.is_cpu()) return from_cpu;
+  return (like.is_cuda() ? from_cpu.contiguous().pin_memory() : from_cpu).to(like.device(), /*non_blocking=*/true);
+}
+
 Tensor sum_bags(const Tensor& table, const Bags& bags) {
   if (!has_kernels(table)) return reference::sum_bags(table, bags);
   return SumBags::apply(table.contiguous(), bags, /*in_order=*/false);

@@ -73,6 +73,13 @@ struct Recurrence {
 // state before it does. → [T, W]
 Tensor recur(const Tensor& inputs, const Affine& hidden, const Recurrence& recurrence);
 
+// One step of the same, for each row: what the input and the last state add to the gates, [B, gates·W] each.
+struct CellState {
+  Tensor state;        // [B, W]
+  Tensor memory = {};  // of an LSTM
+};
+CellState step_cell(Cell cell, const Tensor& from_input, const Tensor& from_state, const CellState& last);
+
 // The mask depends on these alone, and so not on how texts are shared among batches and threads.
 struct Dropout {
   Tensor row_keys;  // [T] of int32; undefined outside training
@@ -84,6 +91,12 @@ Tensor dropout(const Tensor& x, const Dropout& dropout);
 
 // layer_norm(residual + dropout(x))
 Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout, double epsilon);
+
+// The rows of x that `rows` names. Indices and offsets are always on the CPU, wherever the numbers are.
+Tensor take(const Tensor& x, const Tensor& rows);
+
+// A tensor of the CPU's, on the device of `like`. The host does not wait for the copy.
+Tensor beside(const Tensor& like, const Tensor& from_cpu);
 
 // Bag i holds the entries [offsets[i], offsets[i + 1]).
 struct Bags {

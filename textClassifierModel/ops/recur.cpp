@@ -105,6 +105,15 @@ struct Recur : torch::autograd::Function<Recur> {
 
 }  // namespace
 
+CellState step_cell(Cell cell, const Tensor& from_input, const Tensor& from_state, const CellState& last) {
+  const auto x = from_input.chunk(kernels::gates_of(cell), -1);
+  const auto h = from_state.chunk(kernels::gates_of(cell), -1);
+  const auto gate = [&](int index) { return (x[index] + h[index]).sigmoid(); };
+  if (cell == Cell::kGru) return {(x[2] + gate(0) * h[2]).tanh().lerp(last.state, gate(1))};
+  const auto memory = gate(1) * last.memory + gate(0) * (x[2] + h[2]).tanh();
+  return {gate(3) * memory.tanh(), memory};
+}
+
 Tensor recur(const Tensor& inputs, const Affine& hidden, const Recurrence& recurrence) {
   if (!has_kernels(inputs)) return reference::recur(inputs, hidden, recurrence);
   return Recur::apply(with_dense_rows(inputs), hidden.weight, hidden.bias, recurrence);

@@ -56,24 +56,15 @@ Tensor attention(const Tensor& queries, const Tensor& keys, const Tensor& values
 
 Tensor recur(const Tensor& inputs, const Affine& hidden, const Recurrence& recurrence) {
   std::vector<Tensor> states(inputs.size(0));
-  const int64_t gates = kernels::gates_of(recurrence.cell);
   for (int64_t text = 0; text + 1 < recurrence.offsets.size(0); ++text) {
     const auto begin = recurrence.offsets[text].item<int64_t>();
     const auto end = recurrence.offsets[text + 1].item<int64_t>();
-    auto state = inputs.new_zeros({hidden.weight.size(1)});
-    auto memory = state;
+    const auto zeros = inputs.new_zeros({hidden.weight.size(1)});
+    CellState last{zeros, zeros};
     for (int64_t step = 0; step < end - begin; ++step) {
       const int64_t token = recurrence.backwards ? end - 1 - step : begin + step;
-      const auto x = inputs[token].chunk(gates);
-      const auto h = reference::linear(state, hidden).chunk(gates);
-      const auto gate = [&](int index) { return (x[index] + h[index]).sigmoid(); };
-      if (recurrence.cell == Cell::kLstm) {
-        memory = gate(1) * memory + gate(0) * (x[2] + h[2]).tanh();
-        state = gate(3) * memory.tanh();
-      } else {
-        state = (x[2] + gate(0) * h[2]).tanh().lerp(state, gate(1));
-      }
-      states[token] = state;
+      last = step_cell(recurrence.cell, inputs[token], reference::linear(last.state, hidden), last);
+      states[token] = last.state;
     }
   }
   return at::stack(states);

@@ -81,7 +81,7 @@ Table open_text_table(TextStream text, const InputConfig& config) {
   if (const auto separator = take_separator_line(text)) return open_delimited(std::move(text), *separator, config);
   const auto start = trim(text.ahead());
   if (starts_json(start)) return open_json(std::move(text), config);
-  if (starts_semeval(start)) return open_semeval(std::move(text));
+  if (starts_semeval(start)) return open_semeval(std::move(text), config);
   if (starts_markup(start)) text.source().fail("it is HTML, or XML that is not SemEval's; {}", kAdvice);
   if (starts_three_lines(start)) return open_three_lines(std::move(text));
 

@@ -11,8 +11,8 @@ namespace {
 
 class SemEvalReader : public FixedColumns {
  public:
-  explicit SemEvalReader(TextStream text)
-      : FixedColumns({"id", "text", "target", "polarity", "offset"}), text_(std::move(text)) {
+  SemEvalReader(TextStream text, bool keeps_bare)
+      : FixedColumns({"id", "text", "target", "polarity", "offset"}), text_(std::move(text)), keeps_bare_(keeps_bare) {
     text_.skip(trim(text_.ahead()).data() - text_.ahead().data());
     lines_skipped_ = text_.line() - 1;
   }
@@ -56,6 +56,7 @@ class SemEvalReader : public FixedColumns {
   void close(std::string_view name) {
     in_text_ = false;
     if (name != "sentence") return;
+    if (terms_.empty() && keeps_bare_) terms_.push_back(sentence_);
     if (terms_.empty()) bare_.add(sentence_.line);
     for (Row& term : std::exchange(terms_, {})) {
       for (const Column column : {kId, kText}) term.cells[column] = sentence_.cells[column];
@@ -68,6 +69,7 @@ class SemEvalReader : public FixedColumns {
   }
 
   TextStream text_;
+  bool keeps_bare_;
   int64_t lines_skipped_ = 0;
   XmlParser xml_{{[this](const XmlTag& tag) { open(tag); }, [this](std::string_view name) { close(name); },
                   [this](std::string_view more) { add_text(more); }},
@@ -83,8 +85,8 @@ class SemEvalReader : public FixedColumns {
 
 }  // namespace
 
-Table open_semeval(TextStream text) {
-  return std::make_unique<SemEvalReader>(std::move(text));
+Table open_semeval(TextStream text, const InputConfig& config) {
+  return std::make_unique<SemEvalReader>(std::move(text), config.keeps_bare_texts);
 }
 
 }  // namespace sentio::tables

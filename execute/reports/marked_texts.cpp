@@ -1,0 +1,137 @@
+#include "execute/reports/marked_texts.h"
+
+#include <unordered_map>
+
+#include "data_util/hash.h"
+#include "execute/prediction/answer.h"
+#include "execute/prediction/extraction.h"
+#include "execute/reports/extraction_score.h"
+#include "execute/reports/findings.h"
+
+namespace sentio {
+namespace {
+
+Report figures_of(const Matches& matches) {
+  return {{"precision", matches.precision()}, {"recall", matches.recall()}, {"f1", matches.f1()}};
+}
+
+const Mention* at_place_of(const Mention& target, const std::vector<Mention>& others) {
+  const auto found = std::ranges::find(others, target.place, &Mention::place);
+  return found == others.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+MarkedTexts::MarkedTexts(const Predictor& predictor, const std::vector<Source>& sources, InputConfig config,
+                         const std::function<bool(int64_t)>& wanted)
+    : labels_(predictor.model().labels) {
+  config.keeps_bare_texts = true;
+  read(sources, config, wanted);
+  for (auto next = texts_.begin(), first = next; next != texts_.end();) {
+    std::vector<Query> queries;
+    for (size_t bytes = 0; next != texts_.end() && !is_full_chunk(queries.size(), bytes); ++next) {
+      bytes += queries.emplace_back(next->quote.text).text.size();
+    }
+    for (auto& prediction : predictor.predict(queries)) (first++)->found = std::move(prediction.targets);
+  }
+}
+
+void MarkedTexts::read(const std::vector<Source>& sources, const InputConfig& config,
+                       const std::function<bool(int64_t)>& wanted) {
+  std::unordered_map<std::string_view, Text*> by_text;
+  const auto add = [&](const LabelledRow& row) {
+    if (is_blank(row.text)) return false;
+    if (!wanted(row.number)) return true;
+    ++rows_;
+    if (!by_text.contains(row.text)) {
+      Text& text = texts_.emplace_back(quote(row));
+      by_text[text.quote.text] = &text;
+    }
+    if (!row.is_bare()) by_text[row.text]->marked.push_back({row.target.value_or(Span{}), labels_.number_of(row)});
+    return true;
+  };
+  read_labelled_rows(sources, config, add, /*needs_targets=*/true);
+}
+
+Calibration MarkedTexts::calibration() const {
+  std::vector<Logits> logits;
+  Examples outcomes;
+  for (const Text& text : texts_) {
+    for (const Mention& target : text.found) {
+      logits.push_back(logits_of_being_right(target.confidence));
+      outcomes.push_back({.tokens = {}, .label = is_among(target, text.marked) ? 1 : 0});
+    }
+  }
+  const Calibration fitted = calibrate(logits, outcomes);
+  return {fitted.temperature, fitted.rows, {}};
+}
+
+Report MarkedTexts::report(const SeenTexts& seen, std::string_view scored_on) const {
+  if (rows_ == 0) return {{"rows", 0}};
+  ExtractionScore score(labels_.size());
+  for (const Text& text : texts_) score.add(text.marked, text.found);
+  const auto count = [&](const auto& holds) { return std::ranges::count_if(texts_, holds); };
+  Report report{
+      {"rows", rows_},
+      {"texts", texts_.size()},
+      {"texts_with_no_target", count([](const Text& text) { return text.marked.empty(); })},
+      {"texts_seen_in_training", count([&](const Text& text) { return seen.in_train(hash_text(text.quote.text)); })},
+      {"texts_seen_in_validation", count([&](const Text& text) { return seen.in_valid(hash_text(text.quote.text)); })},
+      {"scored_on", scored_on},
+      {"spans", figures_of(score.spans)},
+      {"labelled_spans", figures_of(score.labelled_spans)},
+      {"accuracy", score.labelled_spans.recall()}};
+  double sum_of_f1 = 0;
+  int labels_in_play = 0;
+  for (int32_t label = 0; label < labels_.size(); ++label) {
+    const Matches& matches = score.by_label[label];
+    report["labels"]
+        .emplace_back(figures_of(matches))
+        .update({{"label", labels_.names()[label]}, {"rows", matches.marked}});
+    sum_of_f1 += matches.f1();
+    labels_in_play += matches.marked + matches.found > 0 ? 1 : 0;
+  }
+  report["macro_f1"] = sum_of_f1 / std::max(1, labels_in_play);
+  return report;
+}
+
+void MarkedTexts::write_mistakes(const Path& path) const {
+  struct Mistake {
+    const Text* text;
+    const Mention* marked;  // either may be null
+    const Mention* found;
+  };
+  std::vector<Mistake> wrong;
+  std::vector<Mistake> missed;
+  for (const Text& text : texts_) {
+    for (const Mention& target : text.found) {
+      if (!is_among(target, text.marked)) wrong.push_back({&text, at_place_of(target, text.marked), &target});
+    }
+    for (const Mention& target : text.marked) {
+      if (!at_place_of(target, text.found) && missed.size() < kMistakesListed)
+        missed.push_back({&text, &target, nullptr});
+    }
+  }
+  std::ranges::stable_sort(wrong, std::greater(), [](const Mistake& mistake) { return mistake.found->confidence; });
+  wrong.resize(std::min(wrong.size(), kMistakesListed));
+
+  const auto table =
+      create_table(path, {"problem", "file", "line", "target", "label", "predicted_label", "confidence", "text"});
+  const auto name = [&](const Mention* target) { return Cell{target ? labels_.names()[target->label] : ""}; };
+  const auto write = [&](const char* problem, const Mistake& mistake) {
+    const auto& [text, marked, found] = mistake;
+    table->write({{{problem},
+                   {text->quote.file},
+                   {std::to_string(text->quote.line), Cell::Kind::kNumber},
+                   {std::string((found ? found : marked)->place.of(text->quote.text))},
+                   name(marked),
+                   name(found),
+                   found ? Cell{format_score(found->confidence), Cell::Kind::kNumber} : Cell{},
+                   {text->quote.text}}});
+  };
+  for (const Mistake& mistake : wrong) write(mistake.marked ? "wrong label" : "not marked", mistake);
+  for (const Mistake& mistake : missed) write("missed", mistake);
+  table->commit();
+}
+
+}  // namespace sentio

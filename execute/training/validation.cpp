@@ -1,0 +1,62 @@
+#include "execute/training/validation.h"
+
+#include <fmt/format.h>
+
+#include "execute/prediction/extraction.h"
+#include "execute/reports/extraction_score.h"
+#include "execute/reports/metrics.h"
+
+namespace sentio {
+namespace {
+
+// Epochs are compared by their loss once calibrated, as the kept model will be. On a few hundred rows accuracy is too
+// noisy to choose by, and the raw loss would punish an overconfidence that calibration removes.
+Validation validate_classifier(Model model, const Examples& rows, std::span<const float> label_weights) {
+  const auto logits = Predictor(model).logits(rows);
+  model.calibration = calibrate(logits, rows);
+  const auto outcomes = outcomes_of(Predictor(model), logits, rows);
+  double loss = 0;
+  for (const auto& outcome : outcomes) loss += outcome.loss() * label_weights[outcome.label] / outcomes.size();
+  const auto summary = summarise(outcomes, model.labels.size());
+  return {loss, {{"valid_loss", loss}, {"valid_accuracy", summary.accuracy}, {"valid_macro_f1", summary.macro_f1}}};
+}
+
+// In tokens, since prepared rows no longer say where their words end.
+Validation validate_extractor(const Model& model, const Examples& rows) {
+  const auto starts = starts_of_texts(inputs_of(rows));
+  std::vector<DividedText> texts;
+  for (const int64_t start : std::span(starts).first(starts.size() - 1)) {
+    const Tokens tokens = rows[start].tokens;
+    texts.push_back({{tokens.begin(), tokens.end()}, std::vector(tokens.size(), Break::kWord)});
+  }
+  const auto found = find_targets(model, texts);
+  ExtractionScore score(model.labels.size());
+  for (size_t text = 0; text < texts.size(); ++text) {
+    std::vector<Mention> marked;
+    for (int64_t row = starts[text]; row < starts[text + 1]; ++row) {
+      if (rows[row].label != kNoLabel) marked.push_back({rows[row].target, rows[row].label});
+    }
+    score.add(marked, found[text]);
+  }
+  return {1 - score.labelled_spans.f1(),
+          {{"valid_f1", score.labelled_spans.f1()}, {"valid_span_f1", score.spans.f1()}}};
+}
+
+}  // namespace
+
+Validation validate(const Model& model, const Examples& rows, std::span<const float> label_weights) {
+  return model.config.finds_targets() ? validate_extractor(model, rows)
+                                      : validate_classifier(model, rows, label_weights);
+}
+
+std::string validation_in_words(const nlohmann::json& line) {
+  const auto figure = [&](const char* key) { return line[key].get<double>(); };
+  if (line.contains("valid_f1")) {
+    return fmt::format("valid F1 {:.2f}%, of spans alone {:.2f}%", 100 * figure("valid_f1"),
+                       100 * figure("valid_span_f1"));
+  }
+  if (!line.contains("valid_loss")) return "";
+  return fmt::format("valid accuracy {:.2f}%, valid loss {:.4f}", 100 * figure("valid_accuracy"), figure("valid_loss"));
+}
+
+}  // namespace sentio

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "execute/model.h"
+
+namespace sentio {
+
+struct Validation {
+  double loss = 0;         // the epoch with the least is kept
+  nlohmann::json figures;  // for metrics.jsonl
+};
+
+Validation validate(const Model& model, const Examples& rows, std::span<const float> label_weights);
+
+// The figures, for the log. Empty if a line of the metrics holds none.
+std::string validation_in_words(const nlohmann::json& line);
+
+}  // namespace sentio
