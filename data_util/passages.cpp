@@ -13,7 +13,9 @@ std::vector<Break> breaks_before(std::span<const Span> places, std::string_view 
   for (size_t token = 1; token < places.size(); ++token) {
     const int32_t start = places[token].begin;
     word = std::find_if(word, words.end(), [&](Span place) { return place.end > start; });
-    if (start < places[token - 1].end || (word != words.end() && word->begin < start)) breaks[token] = Break::kNone;
+    const auto rest_of_word = word != words.end() && word->begin < start ? Span{start, word->end}.of(text) : "";
+    const bool is_inside = !rest_of_word.empty() && rest_of_word != "'s" && rest_of_word != "’s";
+    if (is_inside || start < places[token - 1].end) breaks[token] = Break::kNone;
   }
   if (places.size() <= length) return breaks;
   for (const int32_t start : sentence_breaks(text)) {

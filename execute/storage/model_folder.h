@@ -11,7 +11,7 @@
 
 namespace sentio {
 
-inline constexpr int kFormatVersion = 2;
+inline constexpr int kFormatVersion = 3;
 
 // What belongs to a model: files with no checksum of their own, and the rest. Other things in its folder are left
 // alone.

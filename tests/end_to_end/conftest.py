@@ -47,3 +47,10 @@ def serve():
         assert server.poll() is None
         server.terminate()
         assert server.wait(10) == 0
+
+
+@pytest.fixture(scope="session")
+def extractor_model(targeted_data):
+    folder = targeted_data.parent / "extractor"
+    sentio("train", "--train-data", targeted_data, "--model", "extractor", "--model-dir", folder)
+    return folder

@@ -224,6 +224,25 @@ def test_selected_words_become_targets(targeted_model, targeted_data, serve, pag
     assert len(page.all("#rows mark.target")) == 25
 
 
+def test_an_extractor_colours_targets_and_ranks_them(extractor_model, targeted_data, serve, page):
+    page.open(serve(extractor_model))
+    page.analyse("5 the wine list was great but the waiter was rude")
+    page.wait_for(".found", "negative")
+    assert page.texts(".answer mark") == ["wine list", "waiter"]
+    page.one(".attention summary").click()
+    page.wait_for(".attention select", "[wine")
+    page.one("#sheet-file").send_keys(str(targeted_data))
+    page.wait_for("#chart", "Most blamed")
+    assert page.texts("#chart h3") == ["Most praised", "Most blamed"]
+    blamed = page.all(".bar button")[-1]
+    target = blamed.get_attribute("title").split(" · ")[0]
+    blamed.click()
+    assert all(f"{target} was rude" in text for text in page.texts("#rows td.text"))
+    assert page.texts("#place")[0].endswith(f"/ {page.texts('#chart data')[-1]}")
+    page.one("#tab-about").click()
+    page.wait_for("#report", "The span and its label")
+
+
 def test_reviews_labels_and_names_stay_text(serve, page, tmp_path):
     name = MARKUP.split(">")[0] + ">"
     data = tmp_path / f"{name}.csv"

@@ -80,13 +80,15 @@ TEST_CASE("a model and a checkpoint of each format still open, and answer as the
   const test::Scratch scratch;
   fs::copy(test::project_file("tests/stored"), scratch / "", fs::copy_options::recursive);
   const Path job = scratch / GENERATE("format-1/scratch.ini", "format-1/fine_tuned.ini", "format-2/aen.ini",
-                                      "format-2/rnn_attention.ini", "format-2/targeted.ini");
+                                      "format-2/rnn_attention.ini", "format-2/targeted.ini", "format-3/extractor.ini",
+                                      "format-3/gru_extractor.ini");
   const auto config = make_config(parse_ini(read_text_file(job), job));
   const auto expected = read_json(Path(job).replace_extension(".json"));
   for (const auto& [text, score] : expected.items()) {
     const auto predictor = open_predictor(config.model_dir, config);
-    const auto scores = test::predict_one(predictor, text, predictor.model().has_targets ? "was" : "").scores;
-    CHECK(std::abs(scores[0] - score.get<double>()) < 1e-5);
+    const auto answer = test::predict_one(predictor, text, predictor.model().has_targets ? "was" : "");
+    const float figure = config.finds_targets() ? answer.targets.at(0).confidence : answer.scores[0];
+    CHECK(std::abs(figure - score.get<double>()) < 1e-5);
   }
   auto longer = config;
   longer.epochs = 3;
