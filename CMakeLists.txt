@@ -1,16 +1,20 @@
 cmake_minimum_required(VERSION 3.25)
-project(sentio VERSION 0.2.0 LANGUAGES CXX)
+project(sentio VERSION 0.3.0 LANGUAGES CXX)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")  # runs as fast, and builds sooner
+add_compile_options($<$<CONFIG:>:-O2>)  # inside a project that names no build type
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_INSTALL_LIBDIR lib)
 option(SENTIO_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 find_package(nlohmann_json REQUIRED)
@@ -23,6 +27,7 @@ add_subdirectory(data_util)
 add_subdirectory(textClassifierModel)
 add_subdirectory(execute)
 add_subdirectory(app)
+include(cmake/package.cmake)
 
 if(SENTIO_TESTS)
   enable_testing()

@@ -6,8 +6,10 @@ import tempfile
 from pathlib import Path
 
 import accuracy
+import extraction
 import prediction
 import pretrained
+import ranks
 import reading
 import screenshots
 import serving
@@ -40,6 +42,9 @@ PARTS = {
     "scores": targeted.measure_scores,
     "aen-speed": targeted.measure_speed,
     "word-vectors": targeted.measure_word_vectors,
+    "extraction": extraction.measure_accuracy,
+    "extraction-speed": extraction.measure_speed,
+    "ranks": ranks.measure,
 }
 
 

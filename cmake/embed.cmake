@@ -1,17 +1,18 @@
-# Writes the source of web_template(), which holds each file of web_templates/ as a raw string.
-function(embed_web_templates output)
-  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web_templates/*)
+# Writes the source of embedded_file(), which holds each file that the patterns match as a raw string.
+function(embed_files output)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   set(cases "")
   foreach(file IN LISTS files)
-    get_filename_component(name ${file} NAME)
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${file})
     file(READ ${file} content)
-    string(APPEND cases "  if (name == \"${name}\") return R\"embedded(${content})embedded\";\n")
+    string(APPEND cases "  if (path == \"${path}\") return R\"embedded(${content})embedded\";\n")
   endforeach()
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
 #include "execute/embedded.h"
 
-std::string_view sentio::web_template(std::string_view name) {
+std::string_view sentio::embedded_file(std::string_view path) {
 @cases@  return {};
 }
 ]])

@@ -21,6 +21,8 @@ class Corpus {
  public:
   Corpus(const Config& config, const Tokenizer* pretrained) : config_(config), pretrained_(pretrained) {
     read();
+    spill_.flush();
+    tokens_ = std::make_unique<MappedFile>(spill_.temporary_path());
     if (has_targets()) gather_rows_of_texts();
     hold_out();
   }
@@ -48,7 +50,7 @@ class Corpus {
 
  private:
   struct Entry {
-    int64_t start;  // in tokens_
+    int64_t start;  // among the tokens
     int64_t number;
     uint64_t text_hash;
     uint64_t words_hash = 0;
@@ -66,10 +68,8 @@ class Corpus {
       const auto add = [&, first = numbers](const LabelledRow& row) {
         ++numbers;
         check_targets(row);
-        Entry entry{.start = std::ssize(tokens_),
-                    .number = first + row.number,
-                    .text_hash = hash_text(row.text),
-                    .split = split};
+        Entry entry{
+            .start = token_count_, .number = first + row.number, .text_hash = hash_text(row.text), .split = split};
         tokenize(row, entry);
         if (entry.length == 0 || (row.target && !row.is_bare() && entry.target.empty())) return false;
         if (!row.is_bare()) entry.label = split == kTrainSplit ? collector.add(row) : labels_.number_of(row);
@@ -103,8 +103,9 @@ class Corpus {
 
   void tokenize(const LabelledRow& row, Entry& entry) {
     std::vector<Span> places;
+    row_tokens_.clear();
     const auto add = [&](int32_t token, uint64_t hash) {
-      tokens_.push_back(token);
+      row_tokens_.push_back(token);
       entry.words_hash = mix(entry.words_hash ^ hash);
       ++entry.length;
     };
@@ -118,6 +119,12 @@ class Corpus {
       }
     }
     if (row.target) entry.target = tokens_over(*row.target, places);
+    spill_.write(bytes_of(row_tokens_));
+    token_count_ += entry.length;
+  }
+
+  Tokens tokens_of(const Entry& entry) const {
+    return {reinterpret_cast<const int32_t*>(tokens_->bytes().data()) + entry.start, static_cast<size_t>(entry.length)};
   }
 
   void settle_labels(const std::vector<std::string>& found, const std::vector<Source>& sources) {
@@ -155,7 +162,7 @@ class Corpus {
     uint64_t last_text = 0;
     for_each_in(kTrainSplit, [&](const Entry& entry) {
       if (has_targets() && std::exchange(last_text, entry.words_hash) == entry.words_hash) return;
-      std::for_each_n(tokens_.begin() + entry.start, entry.length, [&](int32_t word) { ++counts[word]; });
+      for (const int32_t word : tokens_of(entry)) ++counts[word];
     });
     return counts;
   }
@@ -180,8 +187,7 @@ class Corpus {
     npz.add_in_pieces<int32_t>(prefix + "ids", [&](const auto& sink) {
       std::vector<int32_t> ids;
       for_each_in(split, [&](const Entry& entry) {
-        std::for_each_n(tokens_.begin() + entry.start, entry.length,
-                        [&](int32_t w) { ids.push_back(pretrained_ ? w : known_as[w]); });
+        for (const int32_t word : tokens_of(entry)) ids.push_back(pretrained_ ? word : known_as[word]);
         if (ids.size() > 16384) sink(std::exchange(ids, {}));
       });
       sink(ids);
@@ -218,7 +224,11 @@ class Corpus {
   WordSplitter splitter_;
   Vocabulary words_;
   std::vector<uint64_t> word_hashes_;
-  std::deque<int32_t> tokens_;  // grows without copying, so memory peaks at the tokens' own size
+  // The tokens wait in a file that is never committed, so they need not fit in memory.
+  AtomicFile spill_{Path(config_.npz_data) += ".tokens"};
+  std::unique_ptr<MappedFile> tokens_;
+  int64_t token_count_ = 0;
+  std::vector<int32_t> row_tokens_;
   std::deque<Entry> entries_;
   Labels labels_{std::vector<std::string>()};
 };

@@ -49,8 +49,13 @@ void AtomicFile::write(std::string_view bytes) {
   if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file_) != 1) fail_to_write(path_);
 }
 
+void AtomicFile::flush() {
+  if (std::fflush(file_) != 0) fail_to_write(path_);
+}
+
 void AtomicFile::commit() {
-  if (std::fflush(file_) != 0 || ::fsync(::fileno(file_)) != 0) fail_to_write(path_);
+  flush();
+  if (::fsync(::fileno(file_)) != 0) fail_to_write(path_);
   rename_durably(temporary_, path_);
   std::fclose(std::exchange(file_, nullptr));
 }

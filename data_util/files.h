@@ -18,6 +18,7 @@ class AtomicFile {
   ~AtomicFile();
 
   void write(std::string_view bytes);
+  void flush();
   void commit();
 
   // For a library that must open the file itself.

@@ -88,7 +88,7 @@ std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrain
   auto data = open_if_fresh(config.npz_data, fingerprint);
   if (!data) {
     write_corpus(config, pretrained, fingerprint);
-    ::malloc_trim(0);  // or the tokens would stand in memory twice: freed, and mapped
+    ::malloc_trim(0);  // of the rows and the words that it gathered
     data = std::make_unique<Dataset>(config.npz_data);
   }
   if (!data->has_targets && (config.model == "aen" || config.finds_targets() || config.mark_target)) {

@@ -1,8 +1,8 @@
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-embed_web_templates(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp web_templates/* train_data/reviews_*.csv config.ini)
 
 set(torchless_sources ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
-  assess.cpp audit.cpp compress.cpp evaluate.cpp machine.cpp predict.cpp train.cpp compression/texts.cpp
+  assess.cpp audit.cpp compress.cpp evaluate.cpp init.cpp machine.cpp predict.cpp train.cpp compression/texts.cpp
   prediction/answer.cpp prediction/calibration.cpp prediction/explain.cpp
   pretrained/encoder_choice.cpp pretrained/pickle.cpp
   reports/extraction_score.cpp reports/findings.cpp reports/marked_texts.cpp reports/metrics.cpp reports/report.cpp
@@ -23,7 +23,8 @@ sentio_module(execute ${torchless_sources}
   prediction/predictor.cpp
   storage/model_folder.cpp storage/safetensors.cpp storage/weights.cpp
   pretrained/hugging_face.cpp pretrained/torch_file.cpp
-  training/checkpoints.cpp training/cross_validation.cpp training/fit.cpp training/optimizer.cpp training/trainer.cpp)
+  training/checkpoints.cpp training/cross_validation.cpp training/exchange.cpp training/fit.cpp
+  training/optimizer.cpp training/optimizer_on_gpu.cpp training/trainer.cpp)
 target_link_libraries(execute PUBLIC data_util PRIVATE textClassifierModel ${hub_libraries})
 target_precompile_headers(execute REUSE_FROM textClassifierModel)
 set_source_files_properties(${torchless_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

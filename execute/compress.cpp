@@ -93,7 +93,7 @@ void check_request(const Path& name, const Config& config) {
   if (fs::equivalent(name, config.out, absent)) throw InputError("--out is the model's own folder; name another");
   if (config.student != "none" && config.texts.empty())
     throw InputError("a student learns from texts; name them with --texts");
-  if (config.student == "none" && config.precision == "fp32") {
+  if (config.student == "none" && config.precision != "auto" && config.precision != "int8") {
     throw InputError("that would change nothing; set --precision int8, or --student small");
   }
 }
@@ -114,6 +114,7 @@ Compression compress(const Path& name, const Config& config, const TrainHooks& h
   check_request(name, config);
   Config as_stored = config;
   as_stored.precision = "auto";
+  if (config.student == "none") as_stored.device = "cpu";  // which is where int8 runs
   const Predictor original = open_predictor(name, as_stored);
   const Trial trial(name, original.model(), config);
   const FolderLock lock(config.out);
@@ -124,7 +125,7 @@ Compression compress(const Path& name, const Config& config, const TrainHooks& h
   result.before.bytes = size_of(name, original.model());
   const Outcomes before = measure(original, trial, result.before);
   Model smaller = smaller_model(name, config, trial, hooks);
-  smaller.is_int8 = config.precision != "fp32";
+  smaller.is_int8 = config.precision == "auto" || config.precision == "int8";
   publish_model(config.out, [&](const Path& folder) {
     save_model(smaller, folder);
     const SeenTexts seen(name);

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace sentio {
 
-// The content of a file of web_templates/, which the build compiles in; empty if there is none of that name.
-std::string_view web_template(std::string_view name);
+// A file that the build compiles in, by its path in the project: the page, or the sample. Empty if there is none.
+std::string_view embedded_file(std::string_view path);
+
+inline std::string_view web_template(std::string_view name) {
+  return embedded_file(std::string("web_templates/") += name);
+}
 
 }  // namespace sentio

@@ -7,8 +7,11 @@
 #include <ATen/Parallel.h>
 #include <malloc.h>
 #include <sched.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include "getConfig/strings.h"
+#include "textClassifierModel/device.h"
 #include "textClassifierModel/kernels/kernels.h"
 #include "textClassifierModel/profile.h"
 #include "textClassifierModel/threads.h"
@@ -26,11 +29,11 @@ std::optional<int> cores_of_group(const Path& folder) {
   return std::max(1, static_cast<int>(std::round(quota / period)));
 }
 
-int usable_cores() {
-  int cores = at::intraop_default_num_threads();  // OMP_NUM_THREADS, else the physical cores
+int usable_cores(int sharers) {
+  int cores = at::intraop_default_num_threads() / sharers;  // OMP_NUM_THREADS, else the physical cores
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) cores = std::min(cores, CPU_COUNT(&allowed));
-  return std::min(cores, container_cores().value_or(cores));
+  return std::max(1, std::min(cores, container_cores().value_or(INT_MAX) / sharers));
 }
 
 // Each step frees and allocates the same buffers. Handed back to the system, they would fault in page by page again.
@@ -43,20 +46,48 @@ void keep_freed_memory() {
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
+// LLVM's OpenMP marks each process with a file. On a full disk that file stays empty, and would crash the next process
+// that gets the same number.
+void remove_empty_openmp_mark() {
+  for (const Path folder : {"/dev/shm", "/tmp"}) {
+    const Path mark = folder / fmt::format("__KMP_REGISTERED_LIB_{}_{}", ::getpid(), ::getuid());
+    if (std::error_code absent; std::filesystem::file_size(mark, absent) == 0) std::filesystem::remove(mark, absent);
+  }
+}
+
 }  // namespace
 
-void use_machine(const JobConfig& config) {
+void use_machine(const JobConfig& config, const Team& team) {
+  remove_empty_openmp_mark();
   keep_freed_memory();
-  use_cores(config);
+  team.seats > 1 ? use_threads(config.threads.value_or(usable_cores(team.seats))) : use_cores(config);
+  choose_device(config, team.seat);
+  if (const auto& [place, uses_bf16] = current_device(); !place.is_cpu()) {
+    spdlog::info("Computing on {} in {}", place.str(), uses_bf16 ? "bf16" : "fp32");
+  }
   if (config.profile) start_profile();
 }
 
 void use_cores(const JobConfig& config) {
-  static const int usable = usable_cores();  // before any thread has set its own count
+  static const int usable = usable_cores(1);  // before any thread has set its own count
   use_threads(config.threads.value_or(usable));
 }
 
+std::string explain_failure(const std::exception& error) {
+  const auto* of_torch = dynamic_cast<const c10::Error*>(&error);
+  const std::string_view cause = of_torch ? of_torch->what_without_backtrace() : error.what();
+  const auto says = [&](std::string_view words) { return of_torch && cause.find(words) != std::string_view::npos; };
+  const bool on_gpu = says("out of memory");
+  if (!on_gpu && !says("can't allocate memory") && !dynamic_cast<const std::bad_alloc*>(&error))
+    return std::string(cause);
+  return fmt::format(
+      "the {} ran out of memory; in training lower batch_size or sentence_size, or else use a smaller model{}",
+      on_gpu ? "GPU" : "machine", on_gpu ? " or device = cpu" : "");
+}
+
 double flops_per_second() {
+  constexpr double kModestGpu = 3e12;
+  if (!current_device().place.is_cpu()) return kModestGpu;
   constexpr int64_t kSide = 768;
   constexpr double kShareOfProducts = 0.75;  // training is more than its matrix products
   const std::vector<float> ones(kSide * kSide, 1);

@@ -2,17 +2,23 @@
 
 #include <optional>
 
+#include "execute/training/team.h"
 #include "getConfig/config.h"
 
 namespace sentio {
 
-// Sets up threads, memory and profiling for the work that this thread will start.
-void use_machine(const JobConfig& config);
+// Sets up the device, threads, memory and profiling for the work that this thread will start. The members of a team
+// share their machine.
+void use_machine(const JobConfig& config, const Team& team = {});
 
 // The threads alone, for each further thread that will run a model.
 void use_cores(const JobConfig& config);
 
-// About what training reaches here with a large model, from a trial of a few hundredths of a second.
+// What went wrong, in a line. For a lack of memory, it names the settings to lower.
+std::string explain_failure(const std::exception& error);
+
+// About what training reaches here with a large model, from a trial of a few hundredths of a second. For a GPU, a low
+// guess.
 double flops_per_second();
 
 // The table that `profile` asks for.

@@ -18,7 +18,7 @@ struct Architecture;
 
 // What a model is loaded for.
 struct Use {
-  bool only_predicts = false;     // its weights are then packed, and cannot be trained or saved
+  bool only_predicts = false;     // its weights are then packed or on the GPU, and cannot be trained or saved
   std::optional<bool> int8 = {};  // by default, as it is stored
   bool maps_file = false;         // its tables stay in the file, which nobody may then write over
 };

@@ -1,8 +1,14 @@
 #include "execute/predict.h"
 
+#include <charconv>
+
+#include <spdlog/spdlog.h>
+
+#include "data_util/table/read/formats.h"
 #include "data_util/table/reviews.h"
 #include "data_util/targets.h"
 #include "getConfig/input_error.h"
+#include "getConfig/strings.h"
 
 namespace sentio {
 namespace {
@@ -81,13 +87,40 @@ class PredictionJob {
   int64_t cut_ = 0;
 };
 
+// The rows [first, end) that `shard` picks.
+std::pair<int64_t, int64_t> rows_of_shard(tables::Source& file, const InputConfig& input, const std::string& shard) {
+  if (shard.empty()) return {0, INT64_MAX};
+  const auto parts = split(shard, '/');
+  const auto number = [&](size_t index) {
+    int value = 0;
+    const bool is_whole =
+        parts.size() == 2 && std::from_chars(parts[index].begin(), parts[index].end(), value).ptr == parts[index].end();
+    return is_whole ? value : 0;
+  };
+  if (number(0) < 1 || number(0) > number(1))
+    throw InputError(R"(shard is "{}", but must be K/N with K from 1 to N, such as 2/8)", shard);
+  file.make_rereadable();
+  int64_t rows = 0;
+  const auto table = tables::open_source(file.quiet(), input);
+  for (Row row; table->next(row);) ++rows;
+  const int64_t first = rows * (number(0) - 1) / number(1);
+  const int64_t end = rows * number(0) / number(1);
+  spdlog::info("Shard {} has {} of the {} rows, from row {}", shard, end - first, rows, first + 1);
+  return {first, end};
+}
+
 }  // namespace
 
 PredictionSummary predict_file(const Predictor& predictor, const Path& file, const Config& config,
                                const AnswerSink& sink) {
   refuse_to_replace(file, config.out, "--out");
   if (predictor.model().config.finds_targets()) refuse_to_replace(file, table_of_targets(config.out), "--out");
-  ReviewReader reader(file, input_for(predictor.model(), config), ReviewReader::Need::kTexts);
+  const InputConfig input = input_for(predictor.model(), config);
+  tables::Source source(file);
+  auto [next_row, end_row] = rows_of_shard(source, input, config.shard);
+  ReviewReader reader(std::move(source), input, ReviewReader::Need::kTexts);
+  Row skipped;
+  for (int64_t row = 0; row < next_row; ++row) reader.next(skipped);
   if (predictor.model().has_targets) reader.require_targets();
   std::optional<size_t> group_column;
   if (!config.group_by.empty()) group_column = reader.find_column(config.group_by, "--group-by");
@@ -97,7 +130,7 @@ PredictionSummary predict_file(const Predictor& predictor, const Path& file, con
     std::vector<Row> rows;
     std::vector<Query> queries;
     size_t bytes = 0;
-    while (!is_full_chunk(rows.size(), bytes) && (more = reader.next(rows.emplace_back()))) {
+    while (!is_full_chunk(rows.size(), bytes) && (more = reader.next(rows.emplace_back()) && next_row++ < end_row)) {
       for (const auto& cell : rows.back().cells) bytes += sizeof(cell) + cell.text.size();
       queries.push_back({reader.text(rows.back()), reader.target().value_or(Span{})});  // cells stay put as rows grow
     }
@@ -109,6 +142,7 @@ PredictionSummary predict_file(const Predictor& predictor, const Path& file, con
 
 PredictionSummary predict_texts(const Predictor& predictor, const std::vector<Question>& questions,
                                 const Config& config, const AnswerSink& sink) {
+  if (!config.shard.empty()) throw InputError("--shard divides a file, and not --text");
   const bool needs_targets = predictor.model().has_targets;
   std::vector<Row> rows;
   std::vector<Query> queries;

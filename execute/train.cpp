@@ -4,6 +4,7 @@
 
 #include "data_util/prepare.h"
 #include "execute/assess.h"
+#include "execute/json_text.h"
 #include "execute/machine.h"
 #include "execute/pretrained/encoder_choice.h"
 #include "execute/storage/model_folder.h"
@@ -15,23 +16,41 @@ namespace {
 
 // A job with its folder locked, its encoder chosen and its data ready.
 struct OpenJob {
-  explicit OpenJob(const Config& given)
-      : lock(set_up(given)), config(choose_encoder(given)), data(prepare_data(config)) {}
-
-  // Returns the folder to lock.
-  static Path set_up(const Config& config) {
+  OpenJob(Config given, Team& team) : config(std::move(given)) {
     check_sources(config);
-    if (config.given.contains("precision") && config.precision == "int8") {
-      spdlog::info("Training is in fp32; precision = int8 applies when the model predicts");
+    if (config.precision == "int8") {
+      spdlog::info("Training is in floats; precision = int8 applies when the model predicts");
+      config.precision = "auto";
     }
-    use_machine(config);
-    return config.model_dir;
+    use_machine(config, team);
+    if (team.leads()) {
+      lock.emplace(config.model_dir);
+      config = choose_encoder(config);
+      data = prepare_data(config);
+    }
+    const auto choice =
+        nlohmann::json::parse(team.from_leader(to_text(Report{config.encoder, config.max_steps.value_or(0)})));
+    if (team.leads()) return;
+    config.encoder = choice[0];
+    if (choice[1] > 0) config.max_steps = choice[1].get<int>();
+    // On a disk that the leader shares, the npz is ready. On another, the first member there writes it.
+    const FileLock turn(Path(config.npz_data) += ".lock", FileLock::kWait);
+    data = prepare_data(config);
   }
 
-  FolderLock lock;
+  std::optional<FolderLock> lock;
   Config config;
   std::unique_ptr<Dataset> data;
 };
+
+void require_same_run(const RunIdentity& run, Team& team) {
+  const RunIdentity leaders = nlohmann::json::parse(team.from_leader(to_text(Report(run))));
+  auto difference = run.obstacle_to_continuing(leaders);
+  if (difference.empty() && run.epochs != leaders.epochs) difference = "epochs changed";
+  if (!team.leads() && !difference.empty()) {
+    throw InputError("from rank 0 to rank {}, {}; give every machine the same job and files", team.rank, difference);
+  }
+}
 
 // The report of the folder's model, if this very run made it and it is sound.
 std::optional<Report> finished_report(const Path& folder, const RunIdentity& run) {
@@ -58,23 +77,28 @@ int64_t count_cut_texts(const Dataset& data, const Model& model) {
 }  // namespace
 
 void prepare_job(const Config& config) {
-  const OpenJob job(config);
+  Team alone;
+  const OpenJob job(config, alone);
 }
 
 Report train(const Config& given, const TrainHooks& hooks) {
-  const OpenJob job(given);
+  Team& team = *hooks.team;
+  const OpenJob job(given, team);
   const Config& config = job.config;
   const auto& data = job.data;
   const Plan plan = plan_training(config, data->train);
   const RunIdentity run = identify_run(config, plan, *data);
-  if (auto report = finished_report(config.model_dir, run)) {
+  require_same_run(run, team);
+  const auto finished = team.leads() ? finished_report(config.model_dir, run) : std::nullopt;
+  if (team.any(finished.has_value())) {
     spdlog::info("{} is already trained with this data and these settings; raise epochs from {} to go on",
                  config.model_dir.string(), plan.epochs);
-    return *std::move(report);
+    return finished.value_or(Report());
   }
 
   const auto first_model = [&] { return create_model(config, *data, data->train); };
   auto [model, state] = fit({config, plan, run, data->train, data->valid, first_model}, hooks);
+  if (!team.leads()) return {};
   report_cut_texts(count_cut_texts(*data, model), model.config);
   auto [report, write_mistakes] = assess(config, *data, model, hooks);
   model.is_sample = is_bundled_sample(config);

@@ -59,7 +59,7 @@ const std::vector<OptionGroup>& table() {
     {.key = "seed", .field = &Config::seed, .help = "Fixes the split, the first weights, the order and dropout.",
      .fallback = "1", .range = {0, 2147483647}, .also = kCompress},
   }},
-  {"Reading files", kJobs | kAnswers | kCompress, Affects::kPreparedData, {
+  {"Reading files", kJobs | kAnswers | kCompress | kInit, Affects::kPreparedData, {
     {.key = "text_column", .field = &Config::text_column,
      .help = "The column of reviews, by name or by position from 1. Default: found from the file."},
     {.key = "label_column", .field = &Config::label_column, .help = "The column of labels, likewise."},
@@ -160,17 +160,18 @@ const std::vector<OptionGroup>& table() {
   {"Machine", kJobs | kAnswers | kCompress, Affects::kNothing, {
     {.key = "threads", .field = &Config::threads, .help = "auto: the cores that this process may use.",
      .fallback = "auto", .range = {1, 1024}},
-    {.key = "device", .field = &Config::device, .help = "Where to compute.", .fallback = "auto", .choices = "auto|cpu"},
-    {.key = "precision", .field = &Config::precision, 
-     .help = "The numbers that a model predicts with. auto: as it is stored, and for compress int8.",
-     .fallback = "auto", .choices = "auto|fp32|int8"},
+    {.key = "device", .field = &Config::device, .help = "auto: a GPU, if LibTorch and the machine have CUDA.",
+     .fallback = "auto", .choices = "auto|cpu|cuda"},
+    {.key = "precision", .field = &Config::precision,
+     .help = "auto: bf16 on a GPU that has it; on the CPU as the model is stored, and for compress int8.",
+     .fallback = "auto", .choices = "auto|fp32|bf16|int8"},
     {.key = "profile", .field = &Config::profile, .help = "Print the time spent in each op.", .fallback = "false"},
   }},
   {"Results", kPredict, Affects::kNothing, {
     {.key = "out", .field = &Config::out,
      .help = "predict, audit: a .csv, .tsv, .xlsx, .jsonl or .parquet file to write. evaluate: the report's folder. "
-             "compress: the new model's.",
-     .also = kEvaluate | kAudit | kCompress},
+             "compress: the new model's. init: the ini.",
+     .also = kEvaluate | kAudit | kCompress | kInit},
     {.key = "json", .field = &Config::json, .help = "Print JSON.", .fallback = "false",
      .also = kTrain | kEvaluate | kAudit | kCompress},
     {.key = "explain", .field = &Config::explain, .help = "Give the words that moved each answer.",
@@ -178,6 +179,7 @@ const std::vector<OptionGroup>& table() {
     {.key = "target_accuracy", .field = &Config::target_accuracy,
      .help = "Mark the rows to check by eye, so that the rest reach this accuracy.", .range = {0.5, 1}},
     {.key = "group_by", .field = &Config::group_by, .help = "Sum up the labels for each value of this column."},
+    {.key = "shard", .field = &Config::shard, .help = "K/N: answer only the Kth of N equal runs of the file's rows."},
   }},
   {"Compression", kCompress, Affects::kNothing, {
     {.key = "student", .field = &Config::student, .help = "small: teach a small encoder to answer as the model does.",

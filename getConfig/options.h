@@ -13,7 +13,8 @@ namespace sentio {
 
 // The verbs that a key bears on, as a set of bits.
 using Verbs = unsigned;
-inline constexpr Verbs kPrepare = 1, kTrain = 2, kEvaluate = 4, kPredict = 8, kServe = 16, kAudit = 32, kCompress = 64;
+inline constexpr Verbs kPrepare = 1, kTrain = 2, kEvaluate = 4, kPredict = 8, kServe = 16, kAudit = 32, kCompress = 64,
+                       kInit = 128;
 
 // What must be redone when a key changes.
 enum class Affects : uint8_t { kNothing, kPreparedData, kWeights };

@@ -6,12 +6,13 @@ set(kernel_sources
   kernels/add_norm.cpp kernels/attention.cpp kernels/cells.cpp kernels/gelu.cpp kernels/multiply.cpp
   kernels/packed.cpp kernels/rows.cpp)
 set(torchless_sources ${kernel_sources} backbones/architecture.cpp profile.cpp threads.cpp)
-sentio_module(textClassifierModel ${torchless_sources} blueprint.cpp classifier.cpp
+sentio_module(textClassifierModel ${torchless_sources} blueprint.cpp classifier.cpp device.cpp
   models/aen.cpp models/extractor.cpp models/first_token.cpp models/rnn_attention.cpp models/transformer.cpp
   backbones/backbone.cpp backbones/pretrained_encoder.cpp backbones/scratch_encoder.cpp
   layers/attention_score.cpp layers/basic.cpp layers/decoder.cpp layers/encoder.cpp
   layers/ngram_evidence.cpp layers/targets.cpp
-  ops/add_norm.cpp ops/attention.cpp ops/bags.cpp ops/linear.cpp ops/packed.cpp ops/recur.cpp ops/reference.cpp)
+  ops/add_norm.cpp ops/attention.cpp ops/bags.cpp ops/linear.cpp ops/packed.cpp ops/recur.cpp ops/reference.cpp
+  ops/reference_attention.cpp)
 target_link_libraries(textClassifierModel PUBLIC data_util libtorch hwy::hwy OpenMP::OpenMP_CXX)
 
 # AVX-512, AVX2 and the baseline; on Arm, NEON. The others would add nothing to float arithmetic, and SVE's vectors

@@ -41,21 +41,34 @@ environment_for() {
   echo "$prefix"
 }
 
-# Builds the targets $3... of the project at $1 in the folder $2.
+# The same for the project at $1: with the CUDA build of LibTorch if there is an NVIDIA GPU, unless SENTIO_CUDA=0.
+toolchain_for() {
+  local variant=$sentio_cache/environment-cuda.yml
+  if [ "${SENTIO_CUDA-}" != 0 ] && nvidia-smi -L &>/dev/null; then
+    mkdir -p "$sentio_cache"
+    sed '/libtorch=/s/cpu/cuda/' "$1/environment.yml" >"$variant.$$" && mv "$variant.$$" "$variant"
+    environment_for "$variant" && return
+    echo "Could not install LibTorch for CUDA. To build for the CPU, run this again with SENTIO_CUDA=0." >&2
+    return 1
+  fi
+  environment_for "$1/environment.yml"
+}
+
+# Builds the targets $3... of the project at $1 in the folder $2. The array `configure` may hold more options for CMake.
 build_in() (
   local root=$1 folder=$2 toolchain
   shift 2
-  toolchain=$(environment_for "$root/environment.yml") || exit
+  toolchain=$(toolchain_for "$root") || exit
   export PATH=$toolchain/bin:$PATH
   export CCACHE_DIR=$sentio_cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
   mkdir -p "$folder"
   exec 9>"$folder/build.lock"
   flock 9
-  local recipe="$root $toolchain"
+  local recipe="$root $toolchain${configure[*]+ ${configure[*]}}"
   if [ "$(cat "$folder/configured_for" 2>/dev/null)" != "$recipe" ]; then
     cmake --fresh -S "$root" -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$toolchain" \
-      -DCMAKE_CXX_COMPILER="$toolchain/bin/g++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache >&2 || exit
+      -DCMAKE_CXX_COMPILER="$toolchain/bin/g++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "${configure[@]}" >&2 || exit
     echo "$recipe" >"$folder/configured_for"
   fi
   # A file that includes LibTorch takes up to 2 GB to compile.

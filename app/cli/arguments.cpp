@@ -21,7 +21,8 @@ struct Verb {
   const char* help;
 };
 
-constexpr std::array<Verb, 8> kVerbs{{
+constexpr std::array<Verb, 9> kVerbs{{
+    {"init", kInit, "Write a commented job for a file of reviews, or the sample"},
     {"train", kTrain, "Train a model, or resume an unfinished run"},
     {"prepare", kPrepare, "Write the vocabulary and the npz only"},
     {"evaluate", kEvaluate, "Score a model on labelled reviews"},
@@ -46,17 +47,6 @@ std::string help_for(const Option& option) {
   if (!option.choices.empty() || option.range.most > 0) help += fmt::format(" ({})", option.allowed());
   if (option.fallback.empty() || option.fallback == "false") return help;
   return fmt::format("{} [{}]", help, option.defaults());
-}
-
-std::string quoted_for_shell(std::string_view word) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter >= 128 ||
-           std::string_view("-_./,=:").find(letter) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  std::string quoted = "'";
-  for (const char letter : printable(word)) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  return quoted + "'";
 }
 
 // CLI11 would take a review such as "[smile]" for a list, so each gets a first letter that is later removed.
@@ -124,6 +114,7 @@ class Parser {
     if (verb == kEvaluate || verb == kPredict || verb == kCompress)
       add("MODEL", command_.model, "A model's folder or Hub name, or a job.")->required();
     if (verb == kEvaluate || verb == kAudit) add("FILE", command_.file, "Labelled reviews.")->required();
+    if (verb == kInit) add("FILE", command_.file, "Labelled reviews. Default: write the bundled sample here.");
     if (verb == kPredict) {
       auto* file = add("FILE", command_.file, "Reviews. Default: standard input, also written as -.");
       const auto add_text = [this](const std::string& text) { command_.questions.push_back({text.substr(1)}); };
@@ -216,6 +207,17 @@ class Parser {
 };
 
 }  // namespace
+
+std::string quoted_for_shell(std::string_view word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter >= 128 ||
+           std::string_view("-_./,=:").find(letter) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char letter : printable(word)) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return quoted + "'";
+}
 
 std::optional<Command> parse_arguments(std::vector<std::string> arguments) {
   return Parser().parse(std::move(arguments));

@@ -20,6 +20,8 @@ struct Command {
   std::vector<Question> questions;
 };
 
+std::string quoted_for_shell(std::string_view word);
+
 // Empty if the arguments asked for help or the version, which is then printed. Throws InputError.
 std::optional<Command> parse_arguments(std::vector<std::string> arguments);
 

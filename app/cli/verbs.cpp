@@ -10,6 +10,7 @@
 #include "app/web/routes.h"
 #include "app/web/server.h"
 #include "execute/evaluate.h"
+#include "execute/init.h"
 #include "execute/json_text.h"
 #include "execute/machine.h"
 #include "execute/train.h"
@@ -38,9 +39,18 @@ void run_prepare(const Config& config) {
   print(config.npz_data.string() + "\n");
 }
 
-void run_train(const Command& command) {
+void run_init(const Command& command) {
+  const auto job = write_first_job(command.file, command.config).string();
+  print(job + "\n");
+  spdlog::info("Read it, and then run: sentio train {}", quoted_for_shell(job));
+}
+
+void run_train(const Command& command, const std::shared_ptr<Team>& team) {
   const Config& config = command.config;
-  const Report report = train(config, console_hooks());
+  TrainHooks hooks = console_hooks();
+  hooks.team = team;
+  const Report report = train(config, hooks);
+  if (!team->leads()) return;
   print_report(report, config);
   constexpr int kFewRows = 5000;
   if (!config.json && config.preset == "fast" && config.word_vectors.empty() &&
@@ -82,7 +92,8 @@ Path newest_model() {
     const Path folder = entry.is_directory() && entry.path().filename() != "previous" ? entry.path() : "model_data";
     newest = std::max(newest, {fs::last_write_time(folder / "config.json", absent), absent ? Path() : folder});
   }
-  if (newest.second.empty()) throw InputError("there is no model in model_data/; train one, or name its folder");
+  if (newest.second.empty())
+    throw InputError("there is no model in model_data/; name its folder, or start with `sentio init`");
   return newest.second;
 }
 
@@ -96,11 +107,14 @@ void run_serve(const Command& command) {
   server.run(routes, [&] { print(fmt::format("Serving {} at {}\n", folder.string(), server.address())); });
 }
 
-void run(const Command& command) {
+void run(const Command& command, const std::shared_ptr<Team>& team) {
   const Config& config = command.config;
+  if (team->size > 1 && command.verb != "train")
+    throw InputError("several ranks can only train; run `sentio {}` alone", command.verb);
+  if (command.verb == "init") run_init(command);
   if (command.verb == "options") print(options_reference());
   if (command.verb == "prepare") run_prepare(config);
-  if (command.verb == "train") run_train(command);
+  if (command.verb == "train") run_train(command, team);
   if (command.verb == "evaluate") print_report(evaluate(command.model, command.file, config), config);
   if (command.verb == "predict") run_predict(command);
   if (command.verb == "audit") print(audit_lines(audit(config, console_hooks()), config));
@@ -108,31 +122,32 @@ void run(const Command& command) {
   if (command.verb == "serve") run_serve(command);
 }
 
-int run_until_stopped(const Command& command) {
+int run_until_stopped(const Command& command, const std::shared_ptr<Team>& team) {
   int status = 0;
   try {
-    run(command);
+    run(command, team);
   } catch (const Interrupted& stop) {
     spdlog::info(stop.what());
-    status = 128 + stop_signal();
+    status = kStoppedBySignal + stop_signal();
   }
-  if (command.config.profile) print(time_by_op(), stderr);
+  if (command.config.profile && team->leads()) print(time_by_op(), stderr);
   return status;
 }
 
 }  // namespace
 
-int run_command_line(std::vector<std::string> arguments) {
+int run_command_line(std::vector<std::string> arguments, const std::shared_ptr<Team>& team) {
   log_to_stderr();
+  if (!team->leads()) spdlog::set_level(spdlog::level::err);
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error like a full disk
   try {
     const auto command = parse_arguments(std::move(arguments));
-    return command ? run_until_stopped(*command) : 0;
+    return command ? run_until_stopped(*command, team) : 0;
   } catch (const InputError& error) {
     spdlog::error(error.what());
     return 2;
   } catch (const std::exception& error) {
-    spdlog::error(error.what());
+    spdlog::error(explain_failure(error));
     return 1;
   }
 }

@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include "execute/json_text.h"
+#include "execute/machine.h"
 #include "getConfig/input_error.h"
 #include "getConfig/strings.h"
 
@@ -68,7 +69,7 @@ Response response_to_exception() {
   } catch (const nlohmann::json::exception& error) {
     return error_response(422, "Validation", fmt::format("the body has the wrong shape: {}", error.what()));
   } catch (const std::exception& error) {
-    spdlog::error("A request failed: {}", error.what());
+    spdlog::error("A request failed: {}", explain_failure(error));
     return error_response(424, "Backend", "the model could not answer; the server's log says why");
   }
 }

@@ -78,7 +78,7 @@ Model first_student(const Model& teacher, const Config& job) {
   torch::manual_seed(job.seed);
   student.classifier = make_classifier(student);
   student.classifier->initialise();
-  const auto vectors = teacher.classifier->backbone().token_vectors().slice(0, 0, teacher.tokenizer->size);
+  const auto vectors = teacher.classifier->backbone().token_vectors().slice(0, 0, teacher.tokenizer->size).cpu();
   dynamic_cast<WordEmbeddings&>(student.classifier->backbone()).start_from(vectors / vectors.std());
   return student;
 }

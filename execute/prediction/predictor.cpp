@@ -10,6 +10,7 @@
 #include "execute/storage/model_folder.h"
 #include "execute/training/plan.h"
 #include "textClassifierModel/classifier.h"
+#include "textClassifierModel/device.h"
 
 namespace sentio {
 
@@ -47,7 +48,7 @@ std::vector<Logits> Predictor::logits(std::span<const Input> inputs) const {
   for_each_batch(lengths, model_.config, [&](const std::vector<int64_t>& group) {
     PackedBatch batch;
     for (const int64_t text : group) batch.add(about(text), windowing_);
-    const auto scores = model_.classifier->forward(batch).contiguous();
+    const auto scores = model_.classifier->forward(batch).cpu().contiguous();
     const auto* row = scores.const_data_ptr<float>();
     for (const int64_t text : group) {
       for (int64_t input = starts[text]; input < starts[text + 1]; ++input, row += scores.size(1)) {
@@ -89,7 +90,9 @@ double Predictor::rough_operations(std::span<const Query> queries) const {
 }
 
 Model load_for_prediction(const Path& name, const Config& config, bool maps_file) {
-  const auto int8 = config.precision == "auto" ? std::nullopt : std::optional(config.precision == "int8");
+  const auto int8 = config.precision == "auto" && current_device().place.is_cpu()
+                        ? std::nullopt
+                        : std::optional(config.precision == "int8");
   Model model = load_model(name, {.only_predicts = true, .int8 = int8, .maps_file = maps_file});
   if (config.given.contains("long_text") && !model.config.finds_targets()) model.config.long_text = config.long_text;
   return model;

@@ -79,7 +79,7 @@ NamedTensors view_tensors(const std::shared_ptr<MappedFile>& file) {
 
 void write_safetensors(const Path& path, const NamedTensors& tensors) {
   NamedTensors dense;
-  for (const auto& [name, tensor] : tensors) dense[name] = tensor.contiguous();
+  for (const auto& [name, tensor] : tensors) dense[name] = tensor.cpu().contiguous();
   // The widest types go first, so that every tensor is aligned.
   std::vector<std::pair<std::string, at::Tensor>> in_order(dense.begin(), dense.end());
   std::ranges::stable_sort(in_order, std::greater(), [](const auto& entry) { return entry.second.element_size(); });

@@ -2,6 +2,7 @@
 
 #include "getConfig/input_error.h"
 #include "textClassifierModel/classifier.h"
+#include "textClassifierModel/device.h"
 
 namespace sentio {
 namespace {
@@ -37,6 +38,7 @@ void load_weights(Classifier& classifier, NamedTensors stored, const Path& sourc
     load_some_weights(classifier, std::move(stored), source, [](const auto& /*name*/) { return true; });
     return;
   }
+  const auto device = current_device().place;
   const StoredNames names = classifier.names_in_file();
   const auto modules = classifier.named_modules("", /*include_self=*/false);
   for (const auto& item : classifier.named_parameters()) {
@@ -47,11 +49,13 @@ void load_weights(Classifier& classifier, NamedTensors stored, const Path& sourc
     for (const auto& name : names.at(item.key())) parts.push_back(take(stored, name, shape, source));
 
     const auto* owner = modules.find(item.key().substr(0, item.key().rfind('.')));
-    if (auto* linear = owner ? (*owner)->as<LinearLayer>() : nullptr; linear && is_large(parameter)) {
+    if (auto* linear = owner ? (*owner)->as<LinearLayer>() : nullptr;
+        linear && is_large(parameter) && device.is_cpu()) {
       linear->packed = ops::pack(parts, use.int8.value_or(false));
       parameter.set_data(torch::empty({0}));
     } else {
-      parameter.set_data(use.maps_file && is_large(parameter) && parts.size() == 1 ? parts[0] : torch::cat(parts));
+      const bool stays_in_file = use.maps_file && is_large(parameter) && parts.size() == 1;
+      parameter.set_data((stays_in_file ? parts[0] : torch::cat(parts)).to(device));
     }
   }
 }

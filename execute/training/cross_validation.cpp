@@ -17,6 +17,7 @@ std::vector<Logits> predict_out_of_fold(const Config& config, const Dataset& dat
   for (const auto& row : rows) keys.push_back({hash_bytes(bytes_of(row.tokens)), row.label});
   const auto fold_of = stratified_split(keys, std::vector<double>(folds, 1), config.seed);
 
+  Team alone;
   std::vector<Logits> logits(rows.size());
   for (uint8_t fold = 0; std::cmp_less(fold, folds); ++fold) {
     Examples train;
@@ -24,7 +25,7 @@ std::vector<Logits> predict_out_of_fold(const Config& config, const Dataset& dat
     for (size_t i = 0; i < rows.size(); ++i) (fold_of[i] == fold ? held_out : train).push_back(rows[i]);
     if (train.empty() || held_out.empty()) continue;
 
-    Trainer trainer(config, plan_training(config, train), create_model(config, data, train), train, valid);
+    Trainer trainer(config, plan_training(config, train), create_model(config, data, train), train, valid, alone);
     const auto phase = fmt::format("fold {}/{}", fold + 1, folds);
     while (!trainer.finished()) {
       if (hooks.should_stop()) throw Interrupted("Stopped during cross-validation, which starts again on the next run");

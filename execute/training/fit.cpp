@@ -52,11 +52,12 @@ void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config
     log_epoch(trainer);
     metrics.write_new(trainer.state());
 
-    const bool stop = hooks.should_stop();
+    const bool stop = hooks.team->any(hooks.should_stop());
     const bool is_due =
         config.steps_per_checkpoint ? step % *config.steps_per_checkpoint == 0 : Clock::now() > next_save;
     if (stop || is_due || trainer.finished()) {
       const auto start = Clock::now();
+      trainer.catch_up();
       checkpoints.save(trainer);
       next_save = Clock::now() + std::max<Clock::duration>(kCheckpointInterval, kWorkPerSave * (Clock::now() - start));
     }
@@ -66,21 +67,33 @@ void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config
     spdlog::info("Stopping early: no gain in {} epochs", config.patience);
 }
 
+// The same steps, for a member of the team that writes nothing.
+void follow_to_end(Trainer& trainer, const TrainHooks& hooks) {
+  while (!trainer.finished()) {
+    trainer.step();
+    if (hooks.team->any(hooks.should_stop())) throw Interrupted("Stopped");
+  }
+}
+
 }  // namespace
 
 std::pair<Model, TrainState> fit(const Run& run, const TrainHooks& hooks) {
   const auto make_trainer = [&](Model model) {
-    return std::make_unique<Trainer>(run.config, run.plan, std::move(model), run.train, run.valid);
+    return std::make_unique<Trainer>(run.config, run.plan, std::move(model), run.train, run.valid, *hooks.team);
   };
   const Path& folder = run.config.model_dir;
   Checkpoints checkpoints(folder, run.identity);
-  auto trainer = checkpoints.resume(make_trainer);
+  auto trainer = hooks.team->leads() ? checkpoints.resume(make_trainer) : nullptr;
   if (std::filesystem::exists(model_file(folder, "config.json"))) {
     spdlog::info("The model in {} stays until the new one is ready, and then moves to previous/", folder.string());
   }
   if (!trainer) trainer = make_trainer(run.first_model());
+  trainer->follow_leader();
   hooks.on_start();
-  run_to_end(*trainer, checkpoints, run.config, run.plan, hooks);
+  hooks.team->leads() ? run_to_end(*trainer, checkpoints, run.config, run.plan, hooks) : follow_to_end(*trainer, hooks);
+  if (trainer->bytes_sent_per_step() > 0) {
+    spdlog::info("Each of the {} ranks sent about {} bytes per step", hooks.team->size, trainer->bytes_sent_per_step());
+  }
   return {trainer->best_model(), trainer->state()};
 }
 

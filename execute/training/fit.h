@@ -17,7 +17,7 @@ struct Run {
 };
 
 // Trains with checkpoints in model_dir, and from one if it fits. Returns the best model, and the state that the run
-// ended in. Throws Interrupted.
+// ended in. In a team, only the leader's model is the best. Throws Interrupted.
 std::pair<Model, TrainState> fit(const Run& run, const TrainHooks& hooks);
 
 }  // namespace sentio

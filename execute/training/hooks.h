@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <stdexcept>
 #include <string>
+
+#include "execute/training/team.h"
 
 namespace sentio {
 
@@ -16,11 +19,12 @@ struct Progress {
   double seconds_left = 0;
 };
 
-// How a caller watches and stops training.
+// How a caller watches, stops and shares training.
 struct TrainHooks {
   std::function<void()> on_start = [] {};  // before this, dying at once loses nothing
   std::function<void(const Progress&)> on_step = [](const Progress&) {};
   std::function<bool()> should_stop = [] { return false; };
+  std::shared_ptr<Team> team = std::make_shared<Team>();
 };
 
 // Thrown when should_stop said so, once the run's place is saved.

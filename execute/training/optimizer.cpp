@@ -8,8 +8,6 @@
 namespace sentio {
 namespace {
 
-constexpr float kBeta1 = 0.9F, kBeta2 = 0.999F, kEpsilon = 1e-8F;
-
 // Neighbouring rows go to one thread, so that two threads do not write to one cache line.
 constexpr int64_t kRowsInRun = 16;
 
@@ -22,15 +20,16 @@ std::span<float> share_of(const Tensor& tensor, int64_t thread, int64_t threads)
 }  // namespace
 
 Tensor untouched_zeros_like(const Tensor& tensor) {
+  if (!tensor.is_cpu()) return at::zeros_like(tensor);
   const size_t size = tensor.nbytes() + 1;
   void* const pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) throw std::bad_alloc();
   return at::from_blob(pages, tensor.sizes(), [size](void* start) { ::munmap(start, size); }, at::kFloat);
 }
 
-void GradientSum::add(double batch_loss, const std::vector<Tensor>& gradients) {
+void GradientSum::add(const Tensor& batch_loss, const std::vector<Tensor>& gradients) {
   const Timed timed("optimizer");
-  loss += batch_loss;
+  loss = loss.defined() ? loss + batch_loss : batch_loss;
   pieces.resize(gradients.size());
   for (size_t i = 0; i < pieces.size(); ++i) {
     const auto& gradient = gradients[i];
@@ -42,6 +41,28 @@ void GradientSum::add(double batch_loss, const std::vector<Tensor>& gradients) {
       pieces[i].front().add_(gradient);
     }
   }
+}
+
+Tensor loss_of(const std::vector<GradientSum>& sums) {
+  Tensor loss = sums.front().loss;
+  for (const auto& sum : std::span(sums).subspan(1)) loss = loss + sum.loss;
+  return loss;
+}
+
+std::vector<Tensor> pieces_of(const std::vector<GradientSum>& sums, size_t parameter) {
+  std::vector<Tensor> pieces;
+  for (const auto& sum : sums) std::ranges::copy(sum.pieces[parameter], std::back_inserter(pieces));
+  return pieces;
+}
+
+std::pair<Tensor, Tensor> entries_of(const std::vector<Tensor>& pieces) {
+  std::vector<Tensor> rows;
+  std::vector<Tensor> gradients;
+  for (const Tensor& piece : pieces) {
+    rows.push_back(piece._indices()[0]);
+    gradients.push_back(piece._values());
+  }
+  return {at::cat(rows), at::cat(gradients)};
 }
 
 AdamW::AdamW(const Classifier& classifier, const TrainingConfig& config)
@@ -61,12 +82,13 @@ std::vector<std::pair<std::string, Tensor>> AdamW::parameters() const {
   return all;
 }
 
-bool AdamW::update(const std::vector<GradientSum>& sums, double rate, int64_t step) {
+Tensor AdamW::update(const std::vector<GradientSum>& sums, double rate, int64_t step) {
   const Timed timed("optimizer");
+  if (!sums.front().loss.is_cpu()) return update_on_gpu(sums, rate, step);
   const int64_t threads = free_threads();
   std::vector<std::vector<Tensor>> pieces(parameters_.size());
   for (size_t i = 0; i < pieces.size(); ++i) {
-    for (const auto& sum : sums) pieces[i].insert(pieces[i].end(), sum.pieces[i].begin(), sum.pieces[i].end());
+    pieces[i] = pieces_of(sums, i);
     Parameter& parameter = parameters_[i];
     if (pieces[i].front().is_sparse()) {
       parameter.touched.resize(threads);
@@ -84,7 +106,6 @@ bool AdamW::update(const std::vector<GradientSum>& sums, double rate, int64_t st
     }
   });
   const double norm = std::sqrt(std::reduce(squares.begin(), squares.end()));
-  if (!std::isfinite(norm)) return false;
 
   const double second_correction = std::sqrt(1 - std::pow(kBeta2, step));
   parallel_each(threads, [&](int64_t thread) {
@@ -102,7 +123,7 @@ bool AdamW::update(const std::vector<GradientSum>& sums, double rate, int64_t st
     }
   });
   for (auto& parameter : parameters_) parameter.gradient.reset();
-  return true;
+  return at::scalar_tensor(norm);
 }
 
 double AdamW::sum_dense(Parameter& parameter, const std::vector<Tensor>& pieces, int64_t thread, int64_t threads) {

@@ -1,10 +1,13 @@
 #include "execute/training/trainer.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 #include <torch/csrc/autograd/autograd.h>
 
 #include "data_util/random.h"
 #include "execute/training/validation.h"
+#include "textClassifierModel/device.h"
 #include "textClassifierModel/threads.h"
 
 namespace sentio {
@@ -22,6 +25,7 @@ constexpr int64_t kMostWeightsPerThread = 2'000'000;
 constexpr double kDivergedLoss = 200;
 
 constexpr int64_t kLinesPerEpoch = 10;
+constexpr size_t kMostStepsAhead = 64;
 
 enum Stream : uint8_t { kOrderStream, kNoiseStream };
 
@@ -44,19 +48,26 @@ std::vector<float> label_weights(const TrainingConfig& config, const Examples& t
   return weights;
 }
 
+Model on_current_device(Model model) {
+  model.classifier->to(current_device().place);
+  return model;
+}
+
 }  // namespace
 
-Trainer::Trainer(const Config& config, const Plan& plan, Model model, const Examples& train, const Examples& valid)
+Trainer::Trainer(const Config& config, const Plan& plan, Model model, const Examples& train, const Examples& valid,
+                 Team& team)
     : config_(config),
+      team_(team),
       plan_(plan),
-      model_(std::move(model)),
+      model_(on_current_device(std::move(model))),
       train_(train),
       valid_(valid),
       starts_of_texts_(starts_of_texts(inputs_of(train))),
       steps_per_epoch_(plan.steps_per_epoch(texts())),
       peak_rate_(peak_learning_rate(config, model_.config)),
       label_weights_(label_weights(config, train, model_.labels.size())),
-      threads_take_texts_(weights_in_layers(model_.config) <= kMostWeightsPerThread),
+      threads_take_texts_(current_device().place.is_cpu() && weights_in_layers(model_.config) <= kMostWeightsPerThread),
       optimizer_(*model_.classifier, config) {
   for (const auto& [name, value] : optimizer_.parameters()) {
     parameters_.push_back(value);
@@ -72,21 +83,35 @@ bool Trainer::finished() const {
 void Trainer::step() {
   const auto start = Clock::now();
   const auto batch = next_texts();
-  const auto sums = gradients_of(batch);
-  double loss = 0;
-  for (const auto& sum : sums) loss += sum.loss;
+  const bool on_gpu = !current_device().place.is_cpu();
+  if (on_gpu) at::manual_seed(mix(config_.seed, kNoiseStream, state_.step, team_.rank));  // for its dropout
+  const auto sums = gradients_over_team(batch);
   const double rate = peak_rate_ * state_.schedule.factor(state_.step, config_.warmup_fraction);
-  const bool is_sane = loss < kDivergedLoss * std::ranges::max(label_weights_);
-  if (!is_sane || !optimizer_.update(sums, rate, state_.step + 1)) fail_as_diverged(loss);
-  recent_loss_ = state_.step++ == first_step_ ? loss : std::lerp(recent_loss_, loss, 0.05);
-  state_.stretch.loss_sum += loss * static_cast<double>(batch.size());
-  state_.stretch.texts += std::ssize(batch);
-  state_.stretch.seconds += seconds_since(start);
+  const auto norm = optimizer_.update(sums, rate, ++state_.step);
+  unread_losses_.push_back(loss_of(sums) + norm * 0);
+  unread_texts_.push_back(std::ssize(batch));
 
   const int64_t into_epoch = state_.step % steps_per_epoch_;
   const bool ends_epoch = into_epoch == 0 || state_.step == state_.schedule.end;
-  if (ends_epoch || into_epoch * kLinesPerEpoch % steps_per_epoch_ < kLinesPerEpoch) record_stretch(rate);
+  const bool ends_stretch = ends_epoch || into_epoch * kLinesPerEpoch % steps_per_epoch_ < kLinesPerEpoch;
+  if (!on_gpu || ends_stretch || unread_losses_.size() == kMostStepsAhead) catch_up();
+  state_.stretch.seconds += seconds_since(start);
+  if (ends_stretch) record_stretch(rate);
   if (ends_epoch && !valid_.empty()) end_epoch();
+}
+
+void Trainer::catch_up() {
+  if (unread_losses_.empty()) return;
+  const auto losses = at::stack(std::exchange(unread_losses_, {})).cpu();
+  int64_t step = state_.step - losses.size(0);
+  const auto* next = losses.const_data_ptr<float>();
+  for (const int64_t texts : std::exchange(unread_texts_, {})) {
+    const double loss = *next++;
+    if (!(loss < kDivergedLoss * std::ranges::max(label_weights_))) fail_as_diverged(loss, step + 1);
+    recent_loss_ = step++ == first_step_ ? loss : std::lerp(recent_loss_, loss, 0.05);
+    state_.stretch.loss_sum += loss * static_cast<double>(texts);
+    state_.stretch.texts += texts;
+  }
 }
 
 std::span<const Example> Trainer::rows_of(int64_t text) const {
@@ -101,24 +126,35 @@ std::span<const int64_t> Trainer::next_texts() {
   return std::span(order_).subspan(first, std::min(plan_.batch_size, std::ssize(order_) - first));
 }
 
-// With a small model each thread takes whole texts through both passes; with a large one the threads share each op.
-std::vector<GradientSum> Trainer::gradients_of(std::span<const int64_t> texts) const {
-  const Windowing windowing = model_.windowing();
+std::vector<std::vector<int64_t>> Trainer::deal(std::span<const int64_t> texts, int64_t budget, int64_t shares) const {
   std::vector<int64_t> lengths;
-  int64_t choices = 0;  // that the loss is the mean over
-  for (const int64_t text : texts) {
-    lengths.push_back(windowing.cost(inputs_of(rows_of(text))));
-    choices += windowing.finds_targets ? lengths.back() : std::ssize(rows_of(text));
-  }
-  const int64_t threads = threads_take_texts_ ? free_threads() : 1;
-  auto parts = deal_by_tokens(lengths, kPartTokens, threads);
+  for (const int64_t text : texts) lengths.push_back(tokens_of(text));
+  auto groups = deal_by_tokens(lengths, budget, shares);
+  for (int64_t& index : std::views::join(groups)) index = texts[index];
+  return groups;
+}
 
+// The members take equal shares of the tokens.
+std::vector<GradientSum> Trainer::gradients_over_team(std::span<const int64_t> texts) {
+  int64_t choices = 0;  // that the loss is the mean over
+  for (const int64_t text : texts)
+    choices += model_.config.finds_targets() ? tokens_of(text) : std::ssize(rows_of(text));
+  const double weight = 1 / static_cast<double>(choices);
+  if (team_.size == 1) return gradients_of(texts, weight);
+  const auto shares = deal(texts, INT_MAX, team_.size);
+  // One that gets no text runs another's for nothing, and so has gradients of the right shapes to send.
+  const bool has_share = team_.rank < std::ssize(shares);
+  return {exchange_.sum(has_share ? gradients_of(shares[team_.rank], weight) : gradients_of(texts.first(1), 0))};
+}
+
+// With a small model each thread takes whole texts through both passes; with a large one the threads share each op.
+std::vector<GradientSum> Trainer::gradients_of(std::span<const int64_t> texts, double weight) const {
+  const int64_t threads = threads_take_texts_ ? free_threads() : 1;
+  const auto parts = deal(texts, current_device().place.is_cpu() ? kPartTokens : kTokensAtOnceOnGpu, threads);
   std::vector<GradientSum> sums(std::min(threads, std::ssize(parts)));
   parallel_each(std::ssize(sums), [&](int64_t thread) {
-    for (size_t part = thread; part < parts.size(); part += sums.size()) {
-      for (int64_t& index : parts[part]) index = texts[index];
-      add_gradients(parts[part], 1 / static_cast<double>(choices), sums[thread]);
-    }
+    for (size_t part = thread; part < parts.size(); part += sums.size())
+      add_gradients(parts[part], weight, sums[thread]);
   });
   return sums;
 }
@@ -135,7 +171,7 @@ void Trainer::add_gradients(const std::vector<int64_t>& texts, double weight, Gr
   }
   const auto losses = model_.classifier->losses(
       batch, {as_tensor(goals).view({std::ssize(goals) / model_.labels.size(), model_.labels.size()}), weight});
-  sum.add(losses.front().item<double>(), torch::autograd::grad(losses, parameters_));
+  sum.add(losses.front().detach(), torch::autograd::grad(losses, parameters_));
 }
 
 // The score that each label should get: smoothed, and times the row's weight.
@@ -161,8 +197,10 @@ void Trainer::record_stretch(double rate) {
 }
 
 void Trainer::end_epoch() {
-  const auto [loss, figures] = validate(model_, valid_, label_weights_);
-  if (!std::isfinite(loss)) fail_as_diverged(loss);
+  Validation own;
+  if (team_.leads()) own = validate(model_, valid_, label_weights_);
+  if (!std::isfinite(own.loss)) fail_as_diverged(own.loss, state_.step);
+  const auto [loss, figures] = nlohmann::json::parse(team_.from_leader(nlohmann::json(own).dump())).get<Validation>();
   state_.metrics.back().update(figures);
   ++state_.stale_epochs;
   if (loss > state_.best_loss) return;
@@ -172,10 +210,10 @@ void Trainer::end_epoch() {
   for (const auto& [name, value] : optimizer_.parameters()) best_weights_[name].copy_(value.detach());
 }
 
-void Trainer::fail_as_diverged(double loss) const {
+void Trainer::fail_as_diverged(double loss, int64_t step) const {
   throw std::runtime_error(fmt::format(
-      "training diverged at step {} (loss {:.3g}); lower learning_rate from {}. What was saved before is kept",
-      state_.step + 1, loss, peak_rate_));
+      "training diverged at step {} (loss {:.3g}); lower learning_rate from {}. What was saved before is kept", step,
+      loss, peak_rate_));
 }
 
 Progress Trainer::progress(std::string_view phase) const {
@@ -209,6 +247,16 @@ void Trainer::resume(TrainState state) {
   if (end == state_.schedule.end) return;
   state_.schedule = {state_.step, end};
   state_.stale_epochs = 0;
+}
+
+void Trainer::follow_leader() {
+  if (team_.size == 1) return;
+  state_ = nlohmann::json::parse(team_.from_leader(nlohmann::json(state_).dump()));
+  first_step_ = state_.step;
+  for (const Tensor& value : parameters_) copy_from_leader(team_, value);
+  for (const auto& [name, moment] : state_.step > 0 ? optimizer_.moments() : NamedTensors())
+    copy_from_leader(team_, moment);
+  started_ = Clock::now();
 }
 
 }  // namespace sentio

@@ -3,8 +3,8 @@
 #include <chrono>
 
 #include "execute/model.h"
+#include "execute/training/exchange.h"
 #include "execute/training/hooks.h"
-#include "execute/training/optimizer.h"
 #include "execute/training/plan.h"
 #include "execute/training/train_state.h"
 
@@ -13,12 +13,15 @@ namespace sentio {
 // The training loop, a step at a time. It validates after each epoch, and remembers the best weights.
 class Trainer {
  public:
-  Trainer(const Config& config, const Plan& plan, Model model, const Examples& train, const Examples& valid);
+  Trainer(const Config& config, const Plan& plan, Model model, const Examples& train, const Examples& valid,
+          Team& team);
 
   bool finished() const;
 
-  // Throws if the loss diverges.
+  // A GPU runs some steps ahead of the host, so a loss that diverges may throw from a later step.
   void step();
+  // Waits for those steps, and enters them in the state. Call it before saving.
+  void catch_up();
 
   Progress progress(std::string_view phase) const;
   int64_t epoch() const { return (state_.step - 1) / steps_per_epoch_ + 1; }  // of the last step
@@ -34,19 +37,26 @@ class Trainer {
 
   // Goes on from `state`, with a new schedule if the plan is longer than the one that it had.
   void resume(TrainState state);
+  // Takes on the place, the weights and the moments of the team's leader.
+  void follow_leader();
+  int64_t bytes_sent_per_step() const { return exchange_.bytes_per_step(); }
 
  private:
   int64_t texts() const { return std::ssize(starts_of_texts_) - 1; }
   std::span<const Example> rows_of(int64_t text) const;
   std::span<const int64_t> next_texts();
-  std::vector<GradientSum> gradients_of(std::span<const int64_t> texts) const;
+  int64_t tokens_of(int64_t text) const { return model_.windowing().cost(inputs_of(rows_of(text))); }
+  std::vector<std::vector<int64_t>> deal(std::span<const int64_t> texts, int64_t budget, int64_t shares) const;
+  std::vector<GradientSum> gradients_over_team(std::span<const int64_t> texts);
+  std::vector<GradientSum> gradients_of(std::span<const int64_t> texts, double weight) const;
   void add_gradients(const std::vector<int64_t>& texts, double weight, GradientSum& sum) const;
   void add_goal(const Example& row, double weight, std::vector<float>& goals) const;
   void record_stretch(double rate);
   void end_epoch();
-  [[noreturn]] void fail_as_diverged(double loss) const;
+  [[noreturn]] void fail_as_diverged(double loss, int64_t step) const;
 
   const Config& config_;
+  Team& team_;
   Plan plan_;
   Model model_;
   const Examples& train_;
@@ -58,10 +68,13 @@ class Trainer {
   bool threads_take_texts_;
   std::vector<Tensor> parameters_;
   AdamW optimizer_;
+  GradientExchange exchange_{team_};
   NamedTensors best_weights_;
   TrainState state_;
 
-  std::vector<int64_t> order_;  // of the texts in this epoch
+  std::vector<int64_t> order_;         // of the texts in this epoch
+  std::vector<Tensor> unread_losses_;  // of the last steps; NaN where the gradient was not finite
+  std::vector<int64_t> unread_texts_;
   double recent_loss_ = 0;
   int64_t first_step_ = 0;  // of this process
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();

@@ -11,6 +11,8 @@ struct Validation {
   nlohmann::json figures;  // for metrics.jsonl
 };
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Validation, loss, figures)
+
 Validation validate(const Model& model, const Examples& rows, std::span<const float> label_weights);
 
 // The figures, for the log. Empty if a line of the metrics holds none.

@@ -31,6 +31,11 @@ def need_module(name):
         missing(name)
 
 
+def build_setting(name):
+    lines = Path(PROGRAM).with_name("CMakeCache.txt").read_text().splitlines()
+    return next(line.partition("=")[2] for line in lines if line.startswith(f"{name}:"))
+
+
 def sentio(*arguments, status=0, **options):
     done = subprocess.run(
         [PROGRAM, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=600, **options

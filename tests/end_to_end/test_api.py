@@ -1,6 +1,7 @@
 import http.client
 import json
 import os
+import random
 import resource
 import shutil
 import socket
@@ -62,6 +63,20 @@ def test_the_inference_client_of_hugging_face(sample_model, serve):
     assert [one.label for one in client.text_classification("Terrible, a waste of money")] == ["negative", "positive"]
     [best] = client.text_classification("太好吃了，非常满意", top_k=1, function_to_apply="none")
     assert (best.label, best.score > 1) == ("positive", True)
+
+
+def test_an_extractor_answers_alike_everywhere(extractor_model, serve):
+    text = "😀 the wine list was great but the waiter was rude"
+    line = json.loads(sentio("predict", extractor_model, "--json", "--text", text).stdout)
+    assert [(one["target"], one["offset"], one["label"]) for one in line["targets"]][-2:] == [
+        ("wine list", 6, "positive"),
+        ("waiter", 34, "negative"),
+    ]
+    address = serve(extractor_model)
+    assert predict(address, text) == (200, line)
+    assert predict(address, [[text], [" "]])[1][1] == {"targets": []}
+    entity = need_module("huggingface_hub").InferenceClient(address).token_classification(text)[-1]
+    assert (text[entity.start : entity.end], entity.entity_group) == ("waiter", "negative")
 
 
 def test_the_server_keeps_to_its_openapi_file(sample_model, serve, tmp_path):
@@ -160,3 +175,35 @@ def test_bad_clients_are_refused_and_hold_nobody_up(sample_model):
             assert call(address, "GET", "/health") == (200, b"")
         finally:
             server.kill()
+
+
+def test_under_stress_from_every_side_each_answer_is_right(sample_model, serve, tmp_path):
+    """LibTorch and OpenMP are not built for the thread sanitizer, so races are sought by their effects."""
+    folder = shutil.copytree(sample_model, tmp_path / "model")
+    address = serve(folder)
+    texts = [row["text"] for row in read_rows(ENGLISH)[:8] + read_rows(CHINESE)[:8]]
+    requests = [("/predict", json.dumps({"inputs": text})) for text in [*texts, texts[0] * 3000]]
+    requests += [("/", json.dumps({"inputs": [[text]] * 9})) for text in texts[:4]]
+    for path in ("/workbench/analyse", "/workbench/attention"):
+        requests += [(path, json.dumps({"text": text, "explain": True})) for text in texts[6:10]]
+    requests += [("/workbench/table?name=a.csv", ENGLISH.read_bytes()), ("/predict", "{")]
+    expected = [call(address, "POST", *request) for request in requests]
+
+    def client(seed):
+        chance = random.Random(seed)
+        while info(address)["model_version"] < 8:
+            index = chance.randrange(len(requests))
+            if chance.random() < 0.15:  # it leaves before the answer
+                connection = http.client.HTTPConnection(urlsplit(address).netloc)
+                connection.request("POST", *requests[index])
+                connection.close()
+            assert call(address, "POST", *requests[index]) == expected[index]
+            assert call(address, "GET", "/metrics")[0] == 200
+
+    with ThreadPoolExecutor(12) as pool:
+        clients = [pool.submit(client, seed) for seed in range(12)]
+        for version in range(1, 8):
+            (folder / "config.json").touch()
+            wait_until(lambda version=version: info(address)["model_version"] > version)
+        for one in clients:
+            one.result()

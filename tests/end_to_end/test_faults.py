@@ -1,10 +1,8 @@
 import json
-import os
 import random
 import resource
 import signal
 import time
-from pathlib import Path
 
 import pytest
 from support import CHINESE, ENGLISH, sentio, start
@@ -70,13 +68,9 @@ def test_a_write_that_fails_keeps_the_last_good_model(tmp_path, unbroken, larges
     before = sentio("predict", folder, "--text", "great").stdout
 
     def fill_disk():
-        (tmp_path / "pid").write_text(str(os.getpid()))
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
 
     assert "cannot write" in sentio(*job(folder), status=1, preexec_fn=fill_disk).stderr
-    # OpenMP could not write its own file either, and the empty one would crash the next process with this number.
-    for place in ("/dev/shm", "/tmp"):
-        Path(place, f"__KMP_REGISTERED_LIB_{(tmp_path / 'pid').read_text()}_{os.getuid()}").unlink(missing_ok=True)
     assert sentio("predict", folder, "--text", "great").stdout == before
     sentio(*job(folder))
     assert outcome(folder) == unbroken

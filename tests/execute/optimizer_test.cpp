@@ -45,10 +45,10 @@ TEST_CASE("AdamW with clipping matches LibTorch's, and leaves untouched rows alo
       const auto sparse = at::_sparse_coo_tensor_unsafe(indices, torch::randn({49, 5}) * step / 3, {41, 5});
       matrix.mutable_grad() += dense;
       rows.mutable_grad() += sparse.to_dense().slice(0, 0, 40);
-      sums[thread].add(0, {dense, sparse});
+      sums[thread].add(torch::zeros({}), {dense, sparse});
     }
-    REQUIRE(optimizer.update(sums, 0.05, step));
-    torch::nn::utils::clip_grad_norm_({matrix, rows}, 25);
+    const auto norm = optimizer.update(sums, 0.05, step).item<double>();
+    CHECK(std::abs(norm - torch::nn::utils::clip_grad_norm_({matrix, rows}, 25)) < 1e-3);
     theirs.step();
   }
   test::check_close(ours.matrix, matrix);
@@ -60,19 +60,17 @@ TEST_CASE("an L2 penalty is a gradient of twice itself times the weight") {
   const Weights weights;
   const auto before = weights.matrix.detach().clone();
   std::vector<GradientSum> sums(1);
-  sums[0].add(0, {torch::ones_like(before), torch::zeros({41, 5})});
+  sums[0].add(torch::zeros({}), {torch::ones_like(before), torch::zeros({41, 5})});
   AdamW optimizer(weights, make_config({{"l2_penalty", "0.5", "", {}}, {"clip_norm", "0", "", {}}}));
-  REQUIRE(optimizer.update(sums, 0.1, 1));
+  optimizer.update(sums, 0.1, 1);
   test::check_close(optimizer.moments().at("matrix.first_moment"), 0.1 * (1 + before));
 }
 
-TEST_CASE("a gradient that is not finite changes nothing") {
+TEST_CASE("a gradient that is not finite shows in its norm") {
   const Weights weights;
-  const auto before = weights.matrix.detach().clone();
   std::vector<GradientSum> sums(1);
-  sums[0].add(0, {torch::ones_like(before), torch::full({41, 5}, NAN)});
-  CHECK_FALSE(AdamW(weights, make_config({})).update(sums, 0.1, 1));
-  CHECK(weights.matrix.equal(before));
+  sums[0].add(torch::zeros({}), {torch::ones({7, 13}), torch::full({41, 5}, NAN)});
+  CHECK(std::isnan(AdamW(weights, make_config({})).update(sums, 0.1, 1).item<double>()));
 }
 
 TEST_CASE("the rate rises to its peak, then falls toward 0") {

@@ -51,7 +51,8 @@ ScratchEncoder::ScratchEncoder(const Blueprint& blueprint, torch::nn::Module& ow
 
 Backbone::Reading ScratchEncoder::read(const PackedBatch& batch) const {
   const auto evidence = ngrams_ ? ngrams_->forward(batch) : NgramEvidence::Output{};
-  auto x = WordEmbeddings::read(batch).states.add_(positions_.index_select(0, as_tensor(batch.positions)));
+  auto x = WordEmbeddings::read(batch).states;
+  x += ops::beside(x, ops::take(positions_, as_tensor(batch.positions)));
   if (ngrams_) x += evidence.by_token;
   return {encoder_->forward(x, as_tensor(batch.window_offsets), noise_of(batch)), evidence.logits};
 }

@@ -23,7 +23,7 @@ Tensor EncoderLayer::forward(const Tensor& x, const Tensor& offsets, const Tenso
 
 Tensor EncoderLayer::first_states(const Tensor& x, const Tensor& offsets, const Tensor& noise) const {
   const auto starts = offsets.slice(0, 0, -1);
-  const auto first = x.index_select(0, starts);  // [windows, D]
+  const auto first = ops::take(x, starts);  // [windows, D]
   const auto [to_query, to_keys_and_values] = qkv_->split(x.size(1));
   const auto queries = ops::linear(first, to_query);
   const auto kv = ops::linear(x, to_keys_and_values).chunk(2, 1);  // 2 × [T, D]

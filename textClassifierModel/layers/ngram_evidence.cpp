@@ -41,7 +41,7 @@ NgramEvidence::Output NgramEvidence::forward(const PackedBatch& batch) const {
   std::optional<Timed> timed("n-gram lookup");
   std::vector<int64_t> rows;  // [T, longest]
   for (int64_t text = 0; text < batch.texts(); ++text) counts_->find_rows(batch.text(text), rows);
-  const auto features = leanings(batch, rows);
+  const auto features = ops::beside(linear_, leanings(batch, rows));
   const auto bags = tf_idf(batch, rows);
   timed.reset();
   return {ops::linear(features, *projection_), ops::sum_bags(linear_, bags)};

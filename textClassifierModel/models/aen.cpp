@@ -58,7 +58,7 @@ Tensor Aen::forward(const PackedBatch& batch) const {
   const auto hc = context_transform_->forward(drop(intra_->forward(c, contexts, c, contexts), 0, 1));
   const auto ht = target_transform_->forward(drop(inter_->forward(c, contexts, t, askers), context_tokens, 2));
   const auto hs = drop(specific_->forward(hc, contexts, ht, askers), context_tokens, 3);
-  const auto mean_context = ops::mean_pool(hc, contexts).repeat_interleave(targets_by_text.diff(), 0);
+  const auto mean_context = ops::take(ops::mean_pool(hc, contexts), at::repeat_interleave(targets_by_text.diff()));
   return ops::linear(torch::cat({mean_context, ops::mean_pool(ht, targets), ops::mean_pool(hs, targets)}, 1), *head_);
 }
 

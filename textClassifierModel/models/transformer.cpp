@@ -39,9 +39,10 @@ Tensor Transformer::head_logits(const Tensor& states, const PackedBatch& batch) 
   if (!has_targets_) return ops::linear(pool(states, as_tensor(batch.text_offsets)), *head_);
   const TokenRuns own = tokens_of(batch.targets);
   const TokenRuns around = tokens_around_targets(batch);
-  const auto features = torch::cat({ops::mean_pool(own.from(states), own.offsets),
-                                    pool(around.from(states) * around.nearness.unsqueeze(1), around.offsets)},
-                                   1);  // [targets, 2D]
+  const auto features =
+      torch::cat({ops::mean_pool(own.from(states), own.offsets),
+                  pool(around.from(states) * ops::beside(states, around.nearness).unsqueeze(1), around.offsets)},
+                 1);  // [targets, 2D]
   return ops::linear(features, *head_);
 }
 

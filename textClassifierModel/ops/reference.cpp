@@ -2,76 +2,63 @@
 
 #include <ATen/ATen.h>
 
+#include "textClassifierModel/device.h"
+
 namespace sentio::ops::reference {
 namespace {
 
-Tensor run_of(const Tensor& rows, const Tensor& offsets, int64_t index) {
-  return rows.slice(0, offsets[index].item<int64_t>(), offsets[index + 1].item<int64_t>());
+// In the type that products run in.
+Tensor product(const Tensor& x, const Affine& map) {
+  const auto type = current_device().uses_bf16 ? at::kBFloat16 : x.scalar_type();
+  return at::linear(x.to(type), map.weight.to(type), map.bias.to(type));
 }
 
-// [H, rows, width]
-Tensor heads_of(const Tensor& rows, const Tensor& offsets, int64_t text, int64_t heads) {
-  return run_of(rows, offsets, text).unflatten(1, {heads, rows.size(1) / heads}).transpose(0, 1);
+// The run that each row is in.
+Tensor owners_of(const Tensor& offsets) {
+  return at::repeat_interleave(offsets.diff());
+}
+
+Tensor sum_runs(const Tensor& x, const Tensor& offsets) {
+  return x.new_zeros({offsets.size(0) - 1, x.size(1)}).index_add(0, beside(x, owners_of(offsets)), x);
 }
 
 }  // namespace
 
 Tensor linear(const Tensor& x, const Affine& map) {
-  return at::linear(x, map.weight, map.bias);
+  return product(x, map).to(x.scalar_type());
 }
 
 Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down, Activation activation) {
-  const auto inner = reference::linear(x, up);
-  if (activation == Activation::kRelu) return reference::linear(inner.relu(), down);
-  return reference::linear(at::gelu(inner, activation == Activation::kGelu ? "none" : "tanh"), down);
+  const auto inner = product(x, up);
+  const char* approximation = activation == Activation::kGelu ? "none" : "tanh";
+  return product(activation == Activation::kRelu ? inner.relu() : at::gelu(inner, approximation), down)
+      .to(x.scalar_type());
 }
 
-Tensor attention_weights(const Tensor& queries, const Tensor& keys, const Tensor& gains, const AttentionLayout& layout,
-                         int64_t text) {
-  const auto q = heads_of(queries, layout.query_offsets, text, layout.heads);
-  const auto k = heads_of(keys, layout.key_offsets, text, layout.heads);
-  auto scores = gains.defined() ? (q.unsqueeze(2) + k.unsqueeze(1)).tanh().matmul(gains)
-                                : q.matmul(k.transpose(1, 2)) / std::sqrt(q.size(2));
-  if (layout.causal) {
-    const auto later = at::ones_like(scores, at::kBool).triu(k.size(1) - q.size(1) + 1);
-    scores = scores.masked_fill(later, -INFINITY);
-  }
-  return scores.softmax(2);
-}
-
-Tensor additive_attention(const Tensor& queries, const Tensor& keys, const Tensor& gains, const Tensor& values,
-                          const AttentionLayout& layout) {
-  std::vector<Tensor> outputs;
-  for (int64_t text = 0; text + 1 < layout.query_offsets.size(0); ++text) {
-    const auto weights = attention_weights(queries, keys, gains, layout, text);
-    outputs.push_back(
-        weights.matmul(heads_of(values, layout.key_offsets, text, layout.heads)).transpose(0, 1).flatten(1));
-  }
-  return at::cat(outputs);
-}
-
-Tensor attention(const Tensor& queries, const Tensor& keys, const Tensor& values, const AttentionLayout& layout) {
-  return reference::additive_attention(queries, keys, {}, values, layout);
-}
-
+// Every run takes each step. One that has ended goes on over its last row, and those states are never read.
 Tensor recur(const Tensor& inputs, const Affine& hidden, const Recurrence& recurrence) {
-  std::vector<Tensor> states(inputs.size(0));
-  for (int64_t text = 0; text + 1 < recurrence.offsets.size(0); ++text) {
-    const auto begin = recurrence.offsets[text].item<int64_t>();
-    const auto end = recurrence.offsets[text + 1].item<int64_t>();
-    const auto zeros = inputs.new_zeros({hidden.weight.size(1)});
-    CellState last{zeros, zeros};
-    for (int64_t step = 0; step < end - begin; ++step) {
-      const int64_t token = recurrence.backwards ? end - 1 - step : begin + step;
-      last = step_cell(recurrence.cell, inputs[token], reference::linear(last.state, hidden), last);
-      states[token] = last.state;
-    }
+  const auto& offsets = recurrence.offsets;
+  const int64_t runs = offsets.size(0) - 1;
+  const auto firsts = offsets.slice(0, 0, -1);
+  const auto lasts = offsets.slice(0, 1) - 1;
+  const auto steps = at::arange(offsets.diff().max().item<int64_t>()).unsqueeze(1).minimum(lasts - firsts);
+  const auto rows = recurrence.backwards ? lasts - steps : firsts + steps;  // [steps, runs]
+
+  const auto zeros = inputs.new_zeros({runs, hidden.weight.size(1)});
+  CellState last{zeros, zeros};
+  std::vector<Tensor> states;
+  for (const Tensor& input : ops::take(inputs, rows.flatten()).split(runs)) {
+    last = step_cell(recurrence.cell, input, reference::linear(last.state, hidden), last);
+    states.push_back(last.state);
   }
-  return at::stack(states);
+  const auto owners = owners_of(offsets);
+  const auto own_steps = (at::arange(inputs.size(0)) - rows[0].index_select(0, owners)).abs();
+  return ops::take(at::cat(states), own_steps * runs + owners);
 }
 
 Tensor dropout(const Tensor& x, const Dropout& dropout) {
   if (!dropout.row_keys.defined()) return x;
+  if (!x.is_cpu()) return at::dropout(x, dropout.rate, /*train=*/true);  // one kernel, in place of a dozen
   using Mask = kernels::Dropout;
   const auto low_word = [](const Tensor& value) { return value.bitwise_and(0xFFFFFFFFL); };
   const auto mix = [&](const Tensor& hash, int shift, int64_t factor) {
@@ -89,22 +76,17 @@ Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, con
 }
 
 Tensor sum_bags(const Tensor& table, const Bags& bags) {
-  const auto entries = at::embedding(table, bags.rows, -1, false, /*sparse=*/true) * bags.weights.unsqueeze(1);
-  const auto owners = at::repeat_interleave(bags.offsets.diff());
-  return at::zeros({bags.offsets.size(0) - 1, table.size(1)}, table.options()).index_add(0, owners, entries);
+  const auto entries = at::embedding(table, beside(table, bags.rows), -1, false, /*sparse=*/true);
+  return sum_runs(entries * beside(table, bags.weights).unsqueeze(1), bags.offsets);
 }
 
 Tensor mean_pool(const Tensor& x, const Tensor& offsets) {
-  const auto lengths = offsets.diff();
-  const auto sums =
-      at::zeros({lengths.size(0), x.size(1)}, x.options()).index_add(0, at::repeat_interleave(lengths), x);
-  return sums / lengths.unsqueeze(1);
+  return sum_runs(x, offsets) / beside(x, offsets.diff()).unsqueeze(1);
 }
 
 Tensor max_pool(const Tensor& x, const Tensor& offsets) {
-  std::vector<Tensor> greatest;
-  for (int64_t text = 0; text + 1 < offsets.size(0); ++text) greatest.push_back(run_of(x, offsets, text).amax(0));
-  return at::stack(greatest);
+  const auto owners = beside(x, owners_of(offsets)).unsqueeze(1).expand_as(x);
+  return x.new_full({offsets.size(0) - 1, x.size(1)}, -INFINITY).scatter_reduce(0, owners, x, "amax");
 }
 
 }  // namespace sentio::ops::reference

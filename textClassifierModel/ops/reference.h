@@ -2,7 +2,7 @@
 
 #include "textClassifierModel/ops/ops.h"
 
-// The ops in plain ATen: what the kernels are tested against, and what other devices and types run.
+// The ops in plain ATen: what the kernels are tested against, and what a GPU runs. None waits for its result.
 namespace sentio::ops::reference {
 
 Tensor linear(const Tensor& x, const Affine& map);
@@ -16,6 +16,9 @@ Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, con
 Tensor sum_bags(const Tensor& table, const Bags& bags);
 Tensor mean_pool(const Tensor& x, const Tensor& offsets);
 Tensor max_pool(const Tensor& x, const Tensor& offsets);
+
+// Dot-product attention in one kernel and in bf16, on a GPU that can.
+Tensor flash_attention(const Tensor& queries, const Tensor& keys, const Tensor& values, const AttentionLayout& layout);
 
 // Of one text: [H, queries, keys]. `gains` is undefined for dot products.
 Tensor attention_weights(const Tensor& queries, const Tensor& keys, const Tensor& gains, const AttentionLayout& layout,

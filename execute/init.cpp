@@ -1,0 +1,108 @@
+#include "execute/init.h"
+
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
+
+#include "data_util/files.h"
+#include "data_util/labels.h"
+#include "data_util/quiet_log.h"
+#include "data_util/table/reviews.h"
+#include "execute/embedded.h"
+#include "getConfig/input_error.h"
+#include "getConfig/options.h"
+#include "getConfig/strings.h"
+
+namespace sentio {
+namespace {
+
+namespace fs = std::filesystem;
+
+void refuse_if_taken(const Path& path) {
+  if (fs::exists(path))
+    throw InputError("{} exists, and is left as it is; remove it, or name another with --out", path.string());
+}
+
+Path write_sample(const Path& job) {
+  const std::map<std::string, Path> places{
+      {"config.ini", job},
+      {"train_data/reviews_en.csv", job.parent_path() / "train_data/reviews_en.csv"},
+      {"train_data/reviews_zh.csv", job.parent_path() / "train_data/reviews_zh.csv"}};
+  for (const auto& [name, path] : places) refuse_if_taken(path);
+  for (const auto& [name, path] : places) write_file(path, embedded_file(name));
+  spdlog::info("Wrote the sample reviews, which are model-written and model-labelled, to {}",
+               (job.parent_path() / "train_data").string());
+  return job;
+}
+
+// Its help, and the key on the line below.
+std::string entry(std::string_view key, std::string_view value, bool is_set = true) {
+  const bool is_plain = value.find_first_of("#;\"'") == std::string_view::npos && trim(value) == value;
+  const std::string_view quote = value.find('"') == std::string_view::npos ? "\"" : "'";
+  return fmt::format("\n# {0}\n{1}{2} = {3}{4}{3}\n", find_option({std::string(key), {}, {}, {}}).help,
+                     is_set ? "" : "# ", key, is_plain ? "" : quote, printable(value));
+}
+
+// By position, if its name would not find it again.
+std::string column_entry(std::string_view key, const ReviewReader& reader, std::optional<size_t> column) {
+  if (!column) return "";
+  const std::string& name = reader.columns()[*column];
+  const bool is_clear = !name.empty() && printable(name) == name && name.find('"') == std::string::npos &&
+                        reader.find_column(name, key) == *column;
+  return entry(key, is_clear ? name : std::to_string(*column + 1));
+}
+
+std::string survey(const Path& data, const InputConfig& config) {
+  LabelCollector labels;
+  std::vector<int64_t> counts;
+  read_labelled_rows({{data}}, config, [&](const LabelledRow& row) {
+    if (is_blank(row.text)) return false;
+    const size_t label = labels.add(row);
+    counts.resize(std::max(counts.size(), label + 1));
+    ++counts[label];
+    return true;
+  });
+  constexpr size_t kLabelsShown = 12;
+  const auto names = labels.names();
+  std::string lines = "# The rows of each label:\n";
+  for (size_t i = 0; i < std::min(names.size(), kLabelsShown); ++i)
+    lines += fmt::format("#   {:.60}: {}\n", printable(names[i]), counts[i]);
+  return lines +
+         (names.size() > kLabelsShown ? fmt::format("#   and {} more labels\n", names.size() - kLabelsShown) : "");
+}
+
+std::string job_for(const Path& data, const Path& job, const InputConfig& config) {
+  auto text =
+      "# A job for `sentio train`. `sentio options` lists every key, and paths start from this file's folder.\n" +
+      survey(data, config);
+  const QuietLog quiet;
+  const ReviewReader reader(data, config, ReviewReader::Need::kTextsAndLabels);
+  const auto& choice = reader.choice();
+  const Path place = data.is_absolute() ? data : fs::relative(fs::absolute(data), fs::absolute(job).parent_path());
+  text += "\n[data]\n" + entry("train_data", place.string()) + column_entry("text_column", reader, choice.text) +
+          column_entry("label_column", reader, choice.label) + column_entry("target_column", reader, choice.target) +
+          column_entry("offset_column", reader, choice.offset);
+  if (config.target_column == kNoColumn) text += entry("target_column", kNoColumn);
+  if (!config.encoding.empty()) text += entry("encoding", config.encoding);
+  if (!config.sheet.empty()) text += entry("sheet", config.sheet);
+  text += config.label_map.empty() ? entry("label_map", "stars", false) : entry("label_map", config.label_map);
+  text +=
+      "\n[model]\n\n# fast trains in seconds. best downloads a pretrained encoder, and is better with few "
+      "rows.\npreset = fast\n";
+  if (choice.target) text += entry("model", "extractor", false);
+  return text + entry("time_budget", "10m", false) + entry("model_dir", "model_data/" + job.stem().string());
+}
+
+}  // namespace
+
+Path write_first_job(const Path& data, const Config& config) {
+  if (data == "-") throw InputError("a job reads its data more than once; save it as a file");
+  const Path name = data.empty() ? "config" : fs::weakly_canonical(data).stem();
+  Path job = config.out.empty() ? Path(name) += ".ini" : config.out;
+  if (lower_case(job.extension().string()) != ".ini") throw InputError("--out must end in .ini");
+  if (data.empty()) return write_sample(job);
+  refuse_if_taken(job);
+  write_file(job, job_for(data, job, config));
+  return job;
+}
+
+}  // namespace sentio

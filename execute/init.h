@@ -1,0 +1,11 @@
+#pragma once
+
+#include "getConfig/config.h"
+
+namespace sentio {
+
+// Writes a commented job for a file of labelled reviews, to config.out or else NAME.ini, and returns its path. With no
+// file, it writes the bundled sample and a job for that. It replaces nothing.
+Path write_first_job(const Path& data, const Config& config);
+
+}  // namespace sentio

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "execute/training/optimizer.h"
+#include "execute/training/team.h"
+
+namespace sentio {
+
+// Sums a step's gradients over a team. Dense ones travel whole, and of a table only the rows that a member touched.
+class GradientExchange {
+ public:
+  explicit GradientExchange(Team& team) : team_(team) {}
+
+  // Valid until the next call.
+  GradientSum sum(const std::vector<GradientSum>& own);
+
+  // This member's mean.
+  int64_t bytes_per_step() const { return bytes_ / std::max<int64_t>(1, steps_); }
+
+ private:
+  void sum_dense(const std::vector<GradientSum>& own, GradientSum& total);
+  std::vector<Tensor> gather_rows(const std::vector<Tensor>& own);
+
+  Team& team_;
+  Tensor buffer_;  // the loss and the dense gradients, end to end
+  int64_t bytes_ = 0;
+  int64_t steps_ = 0;
+};
+
+// Gives every member the leader's values.
+void copy_from_leader(Team& team, const Tensor& values);
+
+}  // namespace sentio

@@ -1,0 +1,5 @@
+# What builds the conda package.
+channels:
+  - conda-forge
+dependencies:
+  - rattler-build
