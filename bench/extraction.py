@@ -48,8 +48,8 @@ def joined(bench: Bench, name: str, sentences: int) -> Path:
     return write_csv(bench.scratch / f"{name}_joined.csv", ("text", "target", "label", "offset"), moved)
 
 
-def both_f1(model: Path, data: Path) -> str:
-    report = sentio("evaluate", model, data, "--json").json_lines()[0]
+def both_f1(model: Path, data: Path, *flags: object) -> str:
+    report = sentio("evaluate", model, data, "--json", *flags).json_lines()[0]
     return f"{100 * report['labelled_spans']['f1']:.2f} / {100 * report['spans']['f1']:.2f}"
 
 
@@ -75,7 +75,12 @@ def measure_accuracy(bench: Bench) -> str:
     phone = both_f1(
         extractor(bench, "zh_phone", "--encoder", "google-bert/bert-base-chinese"), bench.file("zh_phone", "test")
     )
-    return table(["Model", "Restaurant", "Laptop"], rows) + f"\nOn zh_phone, bert-base-chinese reaches {phone}.\n"
+    original = bench.suite.parent / "as_saved/Laptops_Test_Gold.xml"
+    whole = both_f1(extractor(bench, "laptop", "--encoder", ROBERTA), original, "--label-map", "conflict=")
+    return table(["Model", "Restaurant", "Laptop"], rows) + (
+        f"\nOn SemEval's own Laptop file, where half of the sentences have no target, the first reaches {whole}. "
+        f"On zh_phone, bert-base-chinese reaches {phone}.\n"
+    )
 
 
 def measure_speed(bench: Bench) -> str:

@@ -11,6 +11,12 @@
 namespace sentio {
 namespace {
 
+Labels read_labels(const NpzReader& file) try {
+  return Labels(nlohmann::json::parse(file.text("labels")).get<std::vector<std::string>>());
+} catch (const nlohmann::json::exception&) {
+  throw InputError("the labels of the prepared data are damaged");
+}
+
 Examples read_split(const NpzReader& file, std::string_view name) {
   const std::string prefix = std::string(name) + "_";
   const auto ids = file.array<int32_t>(prefix + "ids");
@@ -45,13 +51,22 @@ std::vector<Input> inputs_of(std::span<const Example> examples) {
 Dataset::Dataset(const Path& npz)
     : file_(npz),
       fingerprint(file_.text("fingerprint")),
-      labels(nlohmann::json::parse(file_.text("labels")).get<std::vector<std::string>>()),
+      labels(read_labels(file_)),
       vocabulary(file_.text("vocabulary")),
       has_targets(!file_.text("train_targets").empty()),
       word_vectors(file_.array<float>("word_vectors")),
       train(read_split(file_, kSplitNames[0])),
       valid(read_split(file_, kSplitNames[1])),
-      test(read_split(file_, kSplitNames[2])) {}
+      test(read_split(file_, kSplitNames[2])) {
+  const auto is_sound = [&](const Example& row) {
+    const bool may_be_bare = has_targets && row.target.empty();
+    return row.label >= (may_be_bare ? kNoLabel : 0) && row.label < labels.size() && !row.tokens.empty() &&
+           row.target.begin >= 0 && row.target.begin <= row.target.end && row.target.end <= std::ssize(row.tokens);
+  };
+  for (const auto* split : {&train, &valid, &test}) {
+    if (!std::ranges::all_of(*split, is_sound)) throw InputError("{} is damaged: a row is impossible", npz.string());
+  }
+}
 
 std::string Dataset::content_hash() const {
   uint64_t hash = mix(hash_bytes(vocabulary), hash_bytes(file_.text("labels")));

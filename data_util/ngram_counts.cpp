@@ -63,6 +63,15 @@ NgramCounts::NgramCounts(const Path& npz, int longest, int labels) : longest_(lo
     throw InputError("{} belongs to another model", npz.string());
   }
   texts_ = texts[0];
+  int64_t most_holders = 0;
+  for (int64_t row = 0; row < size(); ++row) {
+    most_holders = std::max(most_holders, std::accumulate(counts(row).begin(), counts(row).end(), int64_t{0}));
+  }
+  const auto is_negative = [](auto count) { return count < 0; };
+  if (texts_ > INT32_MAX || most_holders > texts_ || std::ranges::any_of(counts_, is_negative) ||
+      std::ranges::any_of(totals_, is_negative)) {
+    throw InputError("{} is damaged: its counts are impossible", npz.string());
+  }
   index_keys();
 }
 

@@ -25,12 +25,15 @@ std::vector<Break> breaks_before(std::span<const Span> places, std::string_view 
   return breaks;
 }
 
-std::vector<Span> passages_of(std::span<const Break> breaks, size_t length) {
+std::vector<Span> passages_of(std::span<const Break> breaks, size_t length, size_t usual) {
   std::vector<Span> passages;
   for (size_t begin = 0, end = 0; begin < breaks.size(); begin = end) {
     end = std::min(begin + length, breaks.size());
     for (size_t earlier = end - 1; end < breaks.size() && earlier > begin; --earlier) {
       if (breaks[earlier] > breaks[end]) end = earlier;
+    }
+    for (size_t earlier = end - 1; end - begin > usual && earlier > begin; --earlier) {
+      if (breaks[earlier] == Break::kSentence) end = earlier;
     }
     passages.push_back({static_cast<int32_t>(begin), static_cast<int32_t>(end)});
   }

@@ -50,7 +50,11 @@ std::unique_ptr<Dataset> open_if_fresh(const Path& npz, const std::string& finge
   return nullptr;
 }
 
-void report_overlaps(const Examples& rows) {
+void report_marking(const Examples& rows) {
+  if (std::ranges::count(rows, kNoLabel, &Example::label) == 0) {
+    spdlog::info(
+        "Every training text has a target, so the model may find one in any text; add rows with a blank target");
+  }
   int64_t overlaps = 0;
   for (size_t i = 1; i < rows.size(); ++i) {
     if (rows[i].target.begin < rows[i - 1].target.end && std::ranges::equal(rows[i].tokens, rows[i - 1].tokens))
@@ -95,7 +99,7 @@ std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrain
     throw InputError("{} needs data with targets; name their column with --target-column",
                      config.mark_target ? "mark_target" : "model = " + config.model);
   }
-  if (config.finds_targets()) report_overlaps(data->train);
+  if (config.finds_targets()) report_marking(data->train);
   if (!pretrained) write_file(config.vocabulary_file, data->vocabulary);
   spdlog::info("{} train, {} valid and {} test rows; {} tokens in the vocabulary; labels: {}", data->train.size(),
                data->valid.size(), data->test.size(),

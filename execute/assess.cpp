@@ -31,6 +31,14 @@ HeldOut out_of_fold(const Config& config, const Dataset& data, int folds, const 
   return held_out;
 }
 
+size_t median_length(const Examples& rows) {
+  const auto starts = starts_of_texts(inputs_of(rows));
+  std::vector<size_t> lengths;
+  for (size_t text = 0; text + 1 < starts.size(); ++text) lengths.push_back(rows[starts[text]].tokens.size());
+  std::ranges::sort(lengths);
+  return lengths[lengths.size() / 2];
+}
+
 // From the texts themselves, as `evaluate` does: tokens do not say where a word or a target ends.
 Assessment assess_extractor(const Config& config, const Dataset& data, Model& model) {
   const auto read = [&](const Examples& split) {
@@ -40,6 +48,7 @@ Assessment assess_extractor(const Config& config, const Dataset& data, Model& mo
     return MarkedTexts(Predictor(model), sources_of(config), config,
                        [&](int64_t row) { return numbers.contains(row); });
   };
+  model.usual_length = median_length(data.train);
   model.calibration = read(data.valid).calibration();
   const auto scored = std::make_shared<MarkedTexts>(read(data.test));
   return {scored->report(SeenTexts(data.train, data.valid), kTestSplitInWords),

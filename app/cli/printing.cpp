@@ -180,7 +180,7 @@ std::string compression_summary(const Compression& result, const Config& config)
     text += fmt::format("{0:<14}{1:>10.{3}f}{2:>10.{3}f}\n", title, first, second, decimals);
   };
   add("size, MB", static_cast<double>(before.bytes) / 1e6, static_cast<double>(after.bytes) / 1e6, 1);
-  if (rows == 0) return text + "--valid-data FILE compares their speed and accuracy too.\n";
+  if (rows == 0) return text + "No rows were at hand to compare them on; `sentio evaluate` scores each.\n";
   add("texts/s", before.texts_per_second, after.texts_per_second, 0);
   if (before.accuracy && after.accuracy) add("accuracy, %", 100 * *before.accuracy, 100 * *after.accuracy, 2);
   return text + fmt::format("They agree on {:.1f}% of {} rows: {}.{}\n", 100 * agreement, rows, printable(scored_on),

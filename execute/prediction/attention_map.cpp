@@ -45,11 +45,14 @@ std::vector<Tensor> every_attention(const Model& model, const PackedBatch& batch
 
 AttentionMap map_attention(const Predictor& predictor, const Query& query, int64_t layer, int64_t head) {
   const Model& model = predictor.model();
-  const auto [tokens, breaks, places] = divide(model, query.text);
+  const DividedText text = divide(model, query.text);
+  const auto& [tokens, breaks, places] = text;
   Windowing one_window = model.windowing();
   one_window.length = std::min(one_window.length, kMostTokens);
   one_window.truncate = true;
-  if (one_window.finds_targets && !tokens.empty()) one_window.length = passages_of(breaks, one_window.length)[0].size();
+  if (one_window.finds_targets && !tokens.empty()) {
+    one_window.length = std::min<size_t>(kMostTokens, passages_of(model, text)[0].size());
+  }
   const Input input = one_window.read_part({tokens, tokens_over(query.target, places)});
   if (input.tokens.empty() || (model.has_targets && input.target.empty())) return {};
   PackedBatch batch;

@@ -13,6 +13,10 @@ struct Passage {
   std::vector<Mention> found = {};
 };
 
+size_t usual_length(const Model& model) {
+  return std::min(model.windowing().length, model.usual_length > 0 ? model.usual_length : SIZE_MAX);
+}
+
 void read_passages(const Model& model, std::span<const DividedText> texts, const std::vector<Passage*>& passages) {
   const Windowing windowing = model.windowing();
   PackedBatch batch;
@@ -60,16 +64,19 @@ Span bytes_under(Span tokens, std::span<const Span> places, std::string_view tex
 DividedText divide(const Model& model, std::string_view text) {
   DividedText divided;
   divided.tokens = model.tokenizer->encode(text, &divided.places);
-  divided.breaks = breaks_before(divided.places, text, model.windowing().length);
+  divided.breaks = breaks_before(divided.places, text, usual_length(model));
   return divided;
+}
+
+std::vector<Span> passages_of(const Model& model, const DividedText& text) {
+  return passages_of(text.breaks, model.windowing().length, usual_length(model));
 }
 
 std::vector<std::vector<Mention>> find_targets(const Model& model, std::span<const DividedText> texts) {
   std::vector<Passage> passages;
   std::vector<int64_t> lengths;
-  const size_t longest = model.windowing().length;
   for (size_t text = 0; text < texts.size(); ++text) {
-    for (const Span tokens : passages_of(texts[text].breaks, longest)) {
+    for (const Span tokens : passages_of(model, texts[text])) {
       passages.push_back({text, tokens});
       lengths.push_back(tokens.size());
     }

@@ -15,6 +15,9 @@ struct DividedText {
 
 DividedText divide(const Model& model, std::string_view text);
 
+// A model finds most in passages like the texts that it learnt from.
+std::vector<Span> passages_of(const Model& model, const DividedText& text);
+
 // Each text's targets from left to right, with their places in tokens.
 std::vector<std::vector<Mention>> find_targets(const Model& model, std::span<const DividedText> texts);
 

@@ -144,6 +144,7 @@ void save_model(const Model& model, const Path& folder) {
                  {"has_subwords", model.tokenizer->frame.has_value()},
                  {"precision", model.is_int8 ? "int8" : "fp32"},
                  {"is_sample", model.is_sample}});
+  if (model.usual_length > 0) config["usual_length"] = model.usual_length;
   write_safetensors(folder / "model.safetensors", tensors_to_store(model));
   if (model.ngrams) model.ngrams->save(folder / "ngrams.npz");
   for (const auto& [name, bytes] : model.tokenizer->files) write_file(folder / name, bytes);
@@ -165,6 +166,7 @@ Model load_model(const Path& name, Use use) {
                                                 : load_from_scratch_model(name, stored, use);
     model.is_int8 = use.int8.value_or(false);
     model.calibration = stored.value("calibration", Calibration());
+    model.usual_length = stored.value("usual_length", size_t{0});
     model.is_sample = stored.value("is_sample", false);
     return model;
   } catch (const json::exception& error) {

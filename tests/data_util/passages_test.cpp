@@ -14,6 +14,8 @@ TEST_CASE("nothing breaks inside an English word or a character, and sentences b
   const auto breaks = breaks_before(places, "Waiters! 好吃", 5);
   CHECK(breaks == std::vector{kSentence, kNone, kWord, kSentence, kNone, kWord});
   CHECK((passages_of(breaks, 5) == std::vector<Span>{{0, 3}, {3, 6}}));
+  const std::vector sentences{kSentence, kWord, kWord, kWord, kSentence, kSentence, kWord, kSentence, kWord};
+  CHECK((passages_of(sentences, 9, 3) == std::vector<Span>{{0, 4}, {4, 7}, {7, 9}}));
   const std::vector<Span> owner{{0, 4}, {4, 5}, {5, 6}, {7, 10}, {10, 12}};
   CHECK(breaks_before(owner, "chef's don't", 9) == std::vector{kWord, kWord, kNone, kWord, kNone});
   CHECK((passages_of(std::vector(5, kNone), 2) == std::vector<Span>{{0, 2}, {2, 4}, {4, 5}}));
