@@ -25,7 +25,8 @@ add_library(sentio::sentio ALIAS sentio_library)
 target_sources(sentio_library PUBLIC FILE_SET HEADERS BASE_DIRS library/include FILES library/include/sentio/sentio.h)
 target_compile_features(sentio_library INTERFACE cxx_std_17)
 target_link_libraries(sentio_library PRIVATE app)
-set_target_properties(sentio_library PROPERTIES OUTPUT_NAME sentio EXPORT_NAME sentio SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(sentio_library PROPERTIES
+  OUTPUT_NAME sentio EXPORT_NAME sentio SOVERSION ${PROJECT_VERSION_MAJOR})
 # The program must load this C++ runtime, and not the older one that its own compiler may have.
 find_library(SENTIO_CXX_RUNTIME libstdc++.so.6 NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
 if(SENTIO_CXX_RUNTIME)

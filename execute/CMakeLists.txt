@@ -24,7 +24,7 @@ sentio_module(execute ${torchless_sources}
   storage/model_folder.cpp storage/safetensors.cpp storage/weights.cpp
   pretrained/hugging_face.cpp pretrained/torch_file.cpp
   training/checkpoints.cpp training/cross_validation.cpp training/exchange.cpp training/fit.cpp
-  training/optimizer.cpp training/optimizer_on_gpu.cpp training/trainer.cpp)
+  training/gradients.cpp training/optimizer.cpp training/optimizer_on_gpu.cpp training/trainer.cpp)
 target_link_libraries(execute PUBLIC data_util PRIVATE textClassifierModel ${hub_libraries})
 target_precompile_headers(execute REUSE_FROM textClassifierModel)
 set_source_files_properties(${torchless_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

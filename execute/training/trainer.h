@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "execute/model.h"
-#include "execute/training/exchange.h"
+#include "execute/training/gradients.h"
 #include "execute/training/hooks.h"
 #include "execute/training/plan.h"
 #include "execute/training/train_state.h"
@@ -39,18 +39,11 @@ class Trainer {
   void resume(TrainState state);
   // Takes on the place, the weights and the moments of the team's leader.
   void follow_leader();
-  int64_t bytes_sent_per_step() const { return exchange_.bytes_per_step(); }
+  int64_t bytes_sent_per_step() const { return gradients_.bytes_sent_per_step(); }
 
  private:
-  int64_t texts() const { return std::ssize(starts_of_texts_) - 1; }
-  std::span<const Example> rows_of(int64_t text) const;
+  int64_t texts() const { return gradients_.texts(); }
   std::span<const int64_t> next_texts();
-  int64_t tokens_of(int64_t text) const { return model_.windowing().cost(inputs_of(rows_of(text))); }
-  std::vector<std::vector<int64_t>> deal(std::span<const int64_t> texts, int64_t budget, int64_t shares) const;
-  std::vector<GradientSum> gradients_over_team(std::span<const int64_t> texts);
-  std::vector<GradientSum> gradients_of(std::span<const int64_t> texts, double weight) const;
-  void add_gradients(const std::vector<int64_t>& texts, double weight, GradientSum& sum) const;
-  void add_goal(const Example& row, double weight, std::vector<float>& goals) const;
   void record_stretch(double rate);
   void end_epoch();
   [[noreturn]] void fail_as_diverged(double loss, int64_t step) const;
@@ -59,16 +52,11 @@ class Trainer {
   Team& team_;
   Plan plan_;
   Model model_;
-  const Examples& train_;
   const Examples& valid_;
-  std::vector<int64_t> starts_of_texts_;  // in train_
+  AdamW optimizer_;
+  BatchGradients gradients_;
   int64_t steps_per_epoch_;
   double peak_rate_;
-  std::vector<float> label_weights_;
-  bool threads_take_texts_;
-  std::vector<Tensor> parameters_;
-  AdamW optimizer_;
-  GradientExchange exchange_{team_};
   NamedTensors best_weights_;
   TrainState state_;
 

@@ -116,10 +116,20 @@ def small_disk(tmp_path):
         yield Path(f"/proc/{holder.pid}/root{tmp_path}")
 
 
-@pytest.mark.parametrize("kind", ["prepare", "train", "compress", "predict csv", "predict xlsx", "predict parquet"])
-def test_a_disk_that_fills_at_each_page(sources, small_disk, kind):
+@pytest.mark.parametrize(
+    ("kind", "last_file"),
+    [("prepare", "prepared.npz"), ("train", "state.json"), ("train", "report.html"), ("compress", "config.json")]
+    + [(f"predict {suffix}", f"out.{suffix}") for suffix in ("csv", "xlsx", "parquet")],
+)
+def test_a_disk_that_fills_at_each_page(sources, small_disk, kind, last_file):
     command = Command(kind, sources)
     results = command.both_results(small_disk / "first")
+    if last_file == "report.html":  # with its steps all taken, so that the checkpoints are not what fills the disk
+        sentio(*command.line(small_disk / "other", 1))
+        shutil.rmtree(small_disk / "first/model/checkpoints")
+        for part in ("model/checkpoints", "model.work"):
+            shutil.copytree(small_disk / "other" / part, small_disk / "first" / part, dirs_exist_ok=True)
+    errors = ""
     folder, filler = small_disk / "tried", small_disk / "filler"
     for pages in count():
         filler.unlink(missing_ok=True)
@@ -131,7 +141,8 @@ def test_a_disk_that_fills_at_each_page(sources, small_disk, kind):
             break
         assert done.returncode == 1 and "No space left" in done.stderr, done.stderr
         assert command.result(folder) in results
-    assert pages > 0
+        errors += done.stderr.splitlines()[-1]
+    assert last_file in errors
     assert command.result(folder) == results[1]
 
 

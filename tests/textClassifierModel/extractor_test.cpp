@@ -70,6 +70,17 @@ TEST_CASE("a decoder's cached steps agree with one uncached pass, as texts end")
   for (const int64_t row : {9, 10, 11}) check_step({row});
 }
 
+TEST_CASE("a batch with no target at all teaches nothing about labels") {
+  const Config config = small_config(GENERATE("transformer", "gru"));
+  const auto extractor = random_extractor(config);
+  PackedBatch batch;
+  batch.add(std::vector{3, 4, 5}, Windowing(config));
+  const auto head = extractor->named_parameters()["head.weight"];
+  torch::full_like(head, NAN);  // so that memory which is left unwritten shows
+  const auto slopes = torch::autograd::grad(extractor->losses(batch, {torch::zeros({0, 3})}), {head})[0];
+  CHECK(slopes.eq(0).all().item<bool>());
+}
+
 TEST_CASE("whatever its weights, an extractor writes well-formed spans, and the same again without its cache") {
   const Config config = small_config(GENERATE("transformer", "gru"));
   const auto extractor = random_extractor(config);
