@@ -19,7 +19,7 @@ target_compile_definitions(data_util_tests PRIVATE $<$<BOOL:${SENTIO_RICH_FORMAT
 sentio_tests(textClassifierModel textClassifierModel)
 sentio_tests(execute execute textClassifierModel)
 target_sources(execute_tests PRIVATE fuzz/targets.cpp)
-sentio_tests(app app)
+sentio_tests(app app sentio_library)
 set(where "")
 sentio_tests(device execute textClassifierModel)
 

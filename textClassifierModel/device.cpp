@@ -1,6 +1,8 @@
 #include "textClassifierModel/device.h"
 
 #include <ATen/DeviceAccelerator.h>
+#include <ATen/ops/arange.h>
+#include <ATen/ops/ones.h>
 
 #include "getConfig/input_error.h"
 #include "textClassifierModel/ops/reference.h"
@@ -8,7 +10,10 @@
 namespace sentio {
 namespace {
 
-Device chosen;
+Device& chosen() {
+  static Device device;
+  return device;
+}
 
 // Fused attention and fast bf16 came together, with Ampere. Only CUDA's own headers could ask the GPU.
 bool has_bf16(c10::Device place) try {
@@ -22,7 +27,7 @@ bool has_bf16(c10::Device place) try {
 }  // namespace
 
 const Device& current_device() {
-  return chosen;
+  return chosen();
 }
 
 void choose_device(const JobConfig& config, int seat) {
@@ -35,12 +40,12 @@ void choose_device(const JobConfig& config, int seat) {
     throw InputError("{}; set device and precision to auto",
                      kind ? "this machine has no GPU that LibTorch can use" : "this build of LibTorch has no CUDA");
   }
-  chosen = {};
+  chosen() = {};
   if (!kind || count == 0) return;
   const c10::Device place(*kind, static_cast<c10::DeviceIndex>(seat % count));
   at::accelerator::setDeviceIndex(place.index());
-  chosen = {place, config.precision != "fp32" && has_bf16(place)};
-  if (config.precision == "bf16" && !chosen.uses_bf16)
+  chosen() = {place, config.precision != "fp32" && has_bf16(place)};
+  if (config.precision == "bf16" && !chosen().uses_bf16)
     throw InputError("this GPU is too old for bf16; set precision = fp32");
 }
 

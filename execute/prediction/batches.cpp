@@ -1,5 +1,7 @@
 #include "execute/prediction/batches.h"
 
+#include <c10/core/GradMode.h>
+
 #include "data_util/packed_batch.h"
 #include "textClassifierModel/device.h"
 #include "textClassifierModel/profile.h"
@@ -21,7 +23,7 @@ void for_each_batch(const std::vector<int64_t>& lengths, const ModelConfig& conf
                     const std::function<void(const std::vector<int64_t>&)>& work) {
   auto groups = current_device().place.is_cpu() ? deal_by_tokens(lengths, tokens_in_batch(config), free_threads())
                                                 : deal_by_tokens(lengths, kTokensAtOnceOnGpu, 1);
-  const torch::NoGradGuard no_gradients;
+  const c10::NoGradGuard no_gradients;
   parallel_as_free(std::ssize(groups), [&](int64_t index) {
     std::erase_if(groups[index], [&](int64_t text) { return lengths[text] == 0; });
     if (!groups[index].empty()) work(groups[index]);

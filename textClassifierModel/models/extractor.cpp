@@ -175,11 +175,12 @@ Extractor::Replay Extractor::replay(const PackedBatch& batch, const std::vector<
 // Narrows each target, which reaches to the end of its text, at the first token that says yes.
 void Extractor::point(const Source& source, const Tensor& states, bool at_end, std::span<const Break> breaks,
                       std::vector<Found>& targets) const {
+  const Leaning leaning = at_end ? kToEnd : kToStart;
   Candidates candidates;
   for (int64_t row = 0; row < std::ssize(targets); ++row) {
     Found& target = targets[row];
     for (int64_t token = target.begin + (at_end ? 1 : 0); token < target.end; ++token) {
-      if (breaks[token] != Break::kNone) candidates.add(row, token, at_end ? kToEnd : kToStart);
+      if (breaks[token] != Break::kNone) candidates.add(row, token, leaning);
     }
     if (!at_end) target.begin = target.end;
   }
