@@ -39,6 +39,9 @@ requirements:
     - openssl 3.*
     - libboost-headers 1.91.*
     - mpich 5.*
+    - fmt
+    - leptonica
+    - llvm-openmp
   run:
     - tesseract 5.5.*
     - uchardet 0.0.8.*
