@@ -27,6 +27,8 @@ target_compile_features(sentio_library INTERFACE cxx_std_17)
 target_link_libraries(sentio_library PRIVATE app)
 set_target_properties(sentio_library PROPERTIES
   OUTPUT_NAME sentio EXPORT_NAME sentio SOVERSION ${PROJECT_VERSION_MAJOR})
+# Some linkers do not follow its own search path to those.
+target_link_options(sentio_library INTERFACE LINKER:--allow-shlib-undefined)
 # The program must load this C++ runtime, and not the older one that its own compiler may have.
 find_library(SENTIO_CXX_RUNTIME libstdc++.so.6 NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
 if(SENTIO_CXX_RUNTIME)

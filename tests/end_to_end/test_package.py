@@ -46,6 +46,11 @@ def test_the_example_builds_against_the_installed_package(prefix, tmp_path):
     assert float(confidence) == pytest.approx(float(line.split()[1]), abs=1e-5)
 
 
+def test_no_library_is_loaded_from_the_current_folder(tmp_path):
+    (tmp_path / "libc.so.6").write_text("not a library")
+    assert sentio("--version", cwd=tmp_path).stdout.startswith("sentio")
+
+
 def test_init_writes_a_job_that_trains(tmp_path):
     data = tmp_path / "my data/may #2.csv"
     data.parent.mkdir()
