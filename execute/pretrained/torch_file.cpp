@@ -1,7 +1,6 @@
 #include "execute/pretrained/torch_file.h"
 
 #include <ATen/ATen.h>
-#include <caffe2/serialize/inline_container.h>
 
 #include "data_util/files.h"
 #include "execute/pretrained/pickle.h"
@@ -57,14 +56,35 @@ at::Tensor elements_of(std::string_view bytes, at::ScalarType type) {
   return elements;
 }
 
-NamedTensors read_zipped(const Path& path) {
-  caffe2::serialize::PyTorchStreamReader zip(path.string());  // only unzips
+// The entries of torch.save's zip, by their names under its one folder. They are never compressed, so each is a part
+// of the file; LibTorch's own reader would set aside whatever size an entry claims.
+std::map<std::string, std::string_view> entries_of(std::string_view zip) {
+  const auto field = [&](size_t start, size_t width) { return Unpickler(zip.substr(start)).take_number(width); };
+  const size_t end_record = zip.rfind("PK\5\6");
+  if (end_record == std::string_view::npos) throw std::runtime_error("it is cut short");
+  if (zip.size() >= UINT32_MAX) throw std::runtime_error("it is over 4 GB; save it as safetensors");
+  std::map<std::string, std::string_view> entries;
+  for (size_t at = field(end_record + 16, 4); zip.substr(at).starts_with("PK\1\2");) {
+    if (field(at + 10, 2) != 0) throw std::runtime_error("it is compressed, unlike what torch.save writes");
+    const auto name = zip.substr(at + 46, field(at + 28, 2));
+    const size_t header = field(at + 42, 4);
+    const size_t start = header + 30 + field(header + 26, 2) + field(header + 28, 2);
+    entries.emplace(name.substr(name.find('/') + 1), Unpickler(zip.substr(start)).take(field(at + 24, 4)));
+    at += 46 + name.size() + field(at + 30, 2) + field(at + 32, 2);
+  }
+  return entries;
+}
+
+NamedTensors read_zipped(std::string_view bytes) {
+  const auto entries = entries_of(bytes);
+  size_t taken = 0;
   const auto record = [&](const std::string& name) {
-    const auto [data, size] = zip.getRecord(name);
-    return std::string(static_cast<const char*>(data.get()), size);
+    if (!entries.contains(name)) throw std::runtime_error("it lacks " + name);
+    taken += entries.at(name).size();
+    if (taken > bytes.size()) throw std::runtime_error("its entries overlap");
+    return entries.at(name);
   };
-  const auto pickle = record("data.pkl");
-  Unpickler reader(pickle);
+  Unpickler reader(record("data.pkl"));
   NamedTensors storages;
   NamedTensors tensors;
   for (const auto& [name, stored] : tensors_in(reader.next())) {
@@ -100,7 +120,7 @@ NamedTensors read_legacy(std::string_view bytes) {
 NamedTensors read_torch_file(const Path& path) {
   const MappedFile file(path);
   try {
-    return file.bytes().starts_with("PK\3\4") ? read_zipped(path) : read_legacy(file.bytes());
+    return file.bytes().starts_with("PK\3\4") ? read_zipped(file.bytes()) : read_legacy(file.bytes());
   } catch (const c10::Error& error) {
     throw InputError("cannot read the weights in {}: {}", path.string(), error.what_without_backtrace());
   } catch (const std::exception& error) {
