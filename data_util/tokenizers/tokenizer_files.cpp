@@ -18,7 +18,8 @@ using Files = std::map<std::string, std::string>;
 Vocabulary vocabulary_from(const json& numbers) {
   std::vector<std::string_view> tokens(numbers.size());
   for (const auto& [token, number] : numbers.get_ref<const json::object_t&>()) {
-    if (number.get<size_t>() >= tokens.size()) throw InputError("its tokens are not numbered from 0 in a row");
+    if (!number.is_number_unsigned() || number.get<size_t>() >= tokens.size())
+      throw InputError("its tokens are not numbered from 0 in a row");
     tokens[number.get<size_t>()] = token;
   }
   Vocabulary vocabulary;

@@ -44,6 +44,10 @@ at::Tensor view_tensor(const json& entry, std::string_view data, const std::shar
   const auto* type =
       std::ranges::find(kTypes, entry.at("dtype").get<std::string>(), [](auto row) { return row.first; });
   if (type == kTypes.end()) throw std::runtime_error("its type " + entry.at("dtype").dump() + " is not supported");
+  for (const char* key : {"shape", "data_offsets"}) {
+    if (!std::ranges::all_of(entry.at(key), &json::is_number_unsigned))
+      throw std::runtime_error("a size is not a whole number");
+  }
   const auto shape = entry.at("shape").get<std::vector<int64_t>>();
   const auto [begin, end] = entry.at("data_offsets").get<std::pair<uint64_t, uint64_t>>();
   const size_t width = c10::elementSize(type->second);
