@@ -5,6 +5,7 @@ import json
 import sys
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from harness import PROJECT, THREADS, Bench, run, sentio, table, write_csv
@@ -96,6 +97,7 @@ def measure_speed(bench: Bench) -> str:
         steps = ("--max-steps", 1) if flags else ()  # its speed does not depend on its weights
         classifier = bench.train("restaurant", "--target-column", "none", "--folds", 0, *flags, *steps)[0]
         models = extractor(bench, "restaurant", *flags), classifier
-        ours, plain = (sentio("predict", model, data, "--json").seconds for model in models)
+        tries = range(1 if flags else 9)
+        ours, plain = (median(sentio("predict", model, data, "--json").seconds for _ in tries) for model in models)
         rows.append([title, f"{ours:.2f}", f"{plain:.2f}", f"**{ours / plain:.2f}×**"])
     return table(["Case", "Extracting, s", "Classifying, s", "Ratio"], rows)

@@ -99,7 +99,7 @@ const std::vector<OptionGroup>& table() {
      .fallback = "mlp", .unless = "aen: concat", .choices = "dot|scaled_dot|general|cosine|concat|mlp"},
     {.key = "head_size", .field = &Config::head_size,
      .help = "The width of aen's layers, of extractor's decoder, and of each direction of rnn_attention.",
-     .fallback = "128", .unless = "aen: 300", .range = {8, 4096}},
+     .fallback = "128", .unless = "extractor: 64; best: 128; aen: 300", .range = {8, 4096}},
     {.key = "rnn", .field = &Config::rnn, .help = "The cell of rnn_attention.",
      .fallback = "lstm", .choices = "lstm|gru"},
     {.key = "decoder", .field = &Config::decoder, .help = "What writes extractor's answers.",
