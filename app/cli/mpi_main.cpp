@@ -1,6 +1,7 @@
 // sentio-mpi: `sentio train` on the ranks that mpirun or srun starts. It is a program of its own, since loading MPI
 // would slow the start of every other command.
 #include <numeric>
+#include <thread>
 
 #include <mpi.h>
 
@@ -53,7 +54,10 @@ int main(int argc, char** argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
   const int status = sentio::run_command_line({argv + 1, argv + argc}, std::make_shared<sentio::MpiTeam>());
   // The others may be waiting for this rank. A signal, on the other hand, stops them all at one step.
-  if (status != 0 && status < sentio::kStoppedBySignal) MPI_Abort(MPI_COMM_WORLD, status);
+  if (status != 0 && status < sentio::kStoppedBySignal) {
+    std::this_thread::sleep_for(std::chrono::seconds(1));  // an abort drops what the launcher has not yet passed on
+    MPI_Abort(MPI_COMM_WORLD, status);
+  }
   MPI_Finalize();
   return status;
 }
