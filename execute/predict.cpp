@@ -1,6 +1,7 @@
 #include "execute/predict.h"
 
 #include <charconv>
+#include <deque>
 
 #include <spdlog/spdlog.h>
 
@@ -28,7 +29,6 @@ class PredictionJob {
     output_ = create_table(config.out, columns);
   }
 
-  // `queries` point into `rows`.
   void answer(std::span<Row> rows, const std::vector<Query>& queries, std::optional<size_t> group_column) {
     auto predictions = predictor_.predict(queries);
     std::vector<Answer> answers;
@@ -87,6 +87,27 @@ class PredictionJob {
   int64_t cut_ = 0;
 };
 
+// Rows of a file, and what the model is asked about each.
+struct Chunk {
+  std::vector<Row> rows;
+  std::deque<std::string> texts;  // which the queries point into
+  std::vector<Query> queries;
+};
+
+Chunk read_chunk(ReviewReader& reader, int64_t most_rows) {
+  Chunk chunk;
+  size_t bytes = 0;
+  while (std::ssize(chunk.rows) < most_rows && !is_full_chunk(chunk.rows.size(), bytes)) {
+    Row row;
+    if (!reader.next(row)) break;
+    for (const auto& cell : row.cells) bytes += sizeof(cell) + cell.text.size();
+    chunk.texts.push_back(reader.text(row));
+    chunk.queries.push_back({chunk.texts.back(), reader.target().value_or(Span{})});
+    chunk.rows.push_back(std::move(row));
+  }
+  return chunk;
+}
+
 // The rows [first, end) that `shard` picks.
 std::pair<int64_t, int64_t> rows_of_shard(tables::Source& file, const InputConfig& input, const std::string& shard) {
   if (shard.empty()) return {0, INT64_MAX};
@@ -117,25 +138,20 @@ PredictionSummary predict_file(const Predictor& predictor, const Path& file, con
   if (predictor.model().config.finds_targets()) refuse_to_replace(file, table_of_targets(config.out), "--out");
   const InputConfig input = input_for(predictor.model(), config);
   tables::Source source(file);
-  auto [next_row, end_row] = rows_of_shard(source, input, config.shard);
+  const auto [first_row, end_row] = rows_of_shard(source, input, config.shard);
   ReviewReader reader(std::move(source), input, ReviewReader::Need::kTexts);
   Row skipped;
-  for (int64_t row = 0; row < next_row; ++row) reader.next(skipped);
+  for (int64_t row = 0; row < first_row; ++row) reader.next(skipped);
   if (predictor.model().has_targets) reader.require_targets();
   std::optional<size_t> group_column;
   if (!config.group_by.empty()) group_column = reader.find_column(config.group_by, "--group-by");
   PredictionJob job(predictor, config, reader.columns(), sink);
 
-  for (bool more = true; more;) {
-    std::vector<Row> rows;
-    std::vector<Query> queries;
-    size_t bytes = 0;
-    while (!is_full_chunk(rows.size(), bytes) && (more = reader.next(rows.emplace_back()) && next_row++ < end_row)) {
-      for (const auto& cell : rows.back().cells) bytes += sizeof(cell) + cell.text.size();
-      queries.push_back({reader.text(rows.back()), reader.target().value_or(Span{})});  // cells stay put as rows grow
-    }
-    if (!more) rows.pop_back();
-    job.answer(rows, queries, group_column);
+  for (int64_t rows_left = end_row - first_row; rows_left > 0;) {
+    Chunk chunk = read_chunk(reader, rows_left);
+    if (chunk.rows.empty()) break;
+    rows_left -= std::ssize(chunk.rows);
+    job.answer(chunk.rows, chunk.queries, group_column);
   }
   return job.finish();
 }

@@ -26,6 +26,7 @@ struct InputConfig {
   std::string encoding;
   std::string sheet;
   std::string label_map;
+  bool verbatim = false;
   bool keeps_bare_texts = false;  // an extractor learns from the texts that name no target too
 };
 
@@ -99,6 +100,7 @@ struct JobConfig {
   std::string device;
   std::string precision;
   bool profile = false;
+  bool overwrite = false;
 };
 
 struct OutputConfig {

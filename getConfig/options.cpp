@@ -73,6 +73,9 @@ const std::vector<OptionGroup>& table() {
     {.key = "encoding", .field = &Config::encoding,
      .help = "Such as utf-8, utf-16, gb18030, big5 or windows-1252. Default: found from the file."},
     {.key = "sheet", .field = &Config::sheet, .help = "The sheet of a workbook, by name or by position from 1."},
+    {.key = "verbatim", .field = &Config::verbatim,
+     .help = "Take every row under the header as a review, and its text as it stands, HTML entities too.",
+     .fallback = "false"},
   }},
   {"Model", kJobs, Affects::kWeights, {
     {.key = "model", .field = &Config::model, .help = "The architecture. extractor finds the targets itself.",
@@ -172,6 +175,9 @@ const std::vector<OptionGroup>& table() {
      .help = "predict, audit: a .csv, .tsv, .xlsx, .jsonl or .parquet file to write. evaluate: the report's folder. "
              "compress: the new model's. init: the ini.",
      .also = kEvaluate | kAudit | kCompress | kInit},
+    {.key = "overwrite", .field = &Config::overwrite,
+     .help = "Replace a file that this verb did not write, or a model that the new one is not shown to match.",
+     .fallback = "false", .also = kPrepare | kTrain | kEvaluate | kAudit | kCompress | kInit},
     {.key = "json", .field = &Config::json, .help = "Print JSON.", .fallback = "false",
      .also = kTrain | kEvaluate | kAudit | kCompress},
     {.key = "explain", .field = &Config::explain, .help = "Give the words that moved each answer.",

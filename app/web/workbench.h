@@ -2,6 +2,7 @@
 
 #include "app/web/http.h"
 #include "app/web/served_model.h"
+#include "data_util/table/table.h"
 
 // What only the page asks for. Each takes a while, and so runs in the background. None keeps anything.
 namespace sentio {
@@ -24,7 +25,10 @@ Response show_attention(const WorkbenchRequest& request);
 
 Response read_screenshot(const WorkbenchRequest& request);
 
-// The page holds a table between these three. A cell travels as its text, after a digit for its Cell::Kind.
+// A cell travels to the page and back as its text, after a digit for its Cell::Kind.
+std::string packed(const Cell& cell);
+
+// The page holds a table between these three.
 Response read_table(const WorkbenchRequest& request);   // from a file
 Response score_rows(const WorkbenchRequest& request);   // some of its rows
 Response write_table(const WorkbenchRequest& request);  // from a JSON array on each line, the first of names

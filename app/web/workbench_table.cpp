@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "app/web/api.h"
 #include "app/web/workbench.h"
 #include "data_util/files.h"
 #include "data_util/table/read/formats.h"
@@ -8,8 +7,6 @@
 #include "data_util/table/values.h"
 #include "data_util/targets.h"
 #include "execute/json_text.h"
-#include "execute/prediction/answer.h"
-#include "execute/reports/target_tally.h"
 #include "getConfig/strings.h"
 
 namespace sentio {
@@ -20,12 +17,6 @@ using nlohmann::json;
 // What a browser holds with ease.
 constexpr int64_t kMostRows = 500'000;
 constexpr size_t kMostBytes = size_t{128} << 20;
-
-constexpr size_t kMostRowsScored = 5000;
-
-std::string packed(const Cell& cell) {
-  return static_cast<char>('0' + static_cast<int>(cell.kind)) + cell.text;
-}
 
 Cell unpacked(const std::string& text) {
   const int kind = text.empty() ? -1 : text[0] - '0';
@@ -84,6 +75,10 @@ json or_null(std::optional<size_t> column) {
 
 }  // namespace
 
+std::string packed(const Cell& cell) {
+  return static_cast<char>('0' + static_cast<int>(cell.kind)) + cell.text;
+}
+
 Response read_table(const WorkbenchRequest& request) {
   const auto loaded = request.served.require();
   const Model& model = loaded->predictor.model();
@@ -110,49 +105,6 @@ Response read_table(const WorkbenchRequest& request) {
                                      {"notes", notes}});
   response.body.insert(1, "\"rows\":" + rows + ",");
   return response;
-}
-
-Response score_rows(const WorkbenchRequest& request) {
-  const auto loaded = request.served.require();
-  const Predictor& predictor = loaded->predictor;
-  const json rows = parse_json(request.http.body);  // [[text, its target's first byte, and the byte after]]
-  if (!rows.is_array() || rows.size() > kMostRowsScored)
-    refuse(422, fmt::format("send up to {} rows", kMostRowsScored));
-  std::vector<Query> queries;
-  for (const auto& row : rows) {
-    const std::string_view text = row.at(0).get_ref<const std::string&>();
-    const Span target{row.at(1), row.at(2)};
-    if (target.begin < 0 || target.begin > target.end || target.end > std::ssize(text))
-      refuse(422, "a target is out of its text");
-    queries.push_back({text, target});
-  }
-  check_work(predictor, queries);
-  auto predictions = predictor.predict(queries);
-  const Answerer answerer(predictor, {});
-  const auto& labels = predictor.model().labels.names();
-  json answers = json::array();
-  for (size_t i = 0; i < queries.size(); ++i) {
-    const Answer answer = answerer.complete(std::move(predictions[i]), queries[i]);
-    json& entry = answers.emplace_back();
-    for (const auto& cell : answerer.cells(answer)) entry["cells"].push_back(packed(cell));
-    if (answer.empty()) {
-      entry["empty"] = true;
-      continue;
-    }
-    if (predictor.model().config.finds_targets()) {
-      entry["targets"] = targets_for_page(answer, queries[i].text, predictor.model().labels);
-      continue;
-    }
-    entry["label"] = labels[answer.label()];
-    entry["confidence"] = answer.confidence();
-    entry["unsure"] = is_unsure(predictor, answer, queries[i].text);
-    if (answer.cut) entry["cut"] = true;
-    if (!queries[i].target.empty()) entry["key"] = target_key(queries[i].target.of(queries[i].text));
-  }
-  return json_response({{"version", loaded->version},
-                        {"labels", labels},
-                        {"columns", answerer.columns()},
-                        {"answers", std::move(answers)}});
 }
 
 Response write_table(const WorkbenchRequest& request) {

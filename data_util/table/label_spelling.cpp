@@ -34,12 +34,22 @@ bool means_missing(std::string_view key) {
   return std::ranges::find(kWords, key) != kWords.end();
 }
 
+std::string_view polarity_of(std::string_view key) {
+  static const auto polarities = [] {
+    std::map<std::string_view, std::string_view> by_spelling;
+    for (const auto* spellings : {"positive pos 正面 正向 积极 積極 好评 好評", "neutral neu 中性 中立 中评 中評",
+                                  "negative neg 负面 負面 负向 負向 消极 消極 差评 差評 负评 負評"}) {
+      const auto words = split(spellings, ' ');
+      for (const auto word : words) by_spelling[word] = words.front();
+    }
+    return by_spelling;
+  }();
+  const auto found = polarities.find(key);
+  return found == polarities.end() ? "" : found->second;
+}
+
 bool is_label_word(std::string_view key) {
-  static const auto words = split(
-      "positive negative neutral mixed pos neg neu 正面 负面 負面 中性 中立 正向 负向 負向 积极 消极 積極 消極 "
-      "好评 中评 差评 好評 中評 差評 負評",
-      ' ');
-  return std::ranges::find(words, key) != words.end();
+  return key == "mixed" || !polarity_of(key).empty();
 }
 
 LabelMap::LabelMap(std::string_view rules) {

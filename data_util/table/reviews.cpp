@@ -150,7 +150,7 @@ bool ReviewReader::next(Row& row) {
   return has_row;
 }
 
-const std::string& ReviewReader::text(const Row& row) const {
+std::string ReviewReader::text(const Row& row) const {
   return row.cells[choice_.text].text;
 }
 

@@ -42,7 +42,7 @@ class ReviewReader {
   // Gives every row, those with no text or no label too.
   bool next(Row& row);
 
-  const std::string& text(const Row& row) const;
+  std::string text(const Row& row) const;
 
   // Trimmed, and mapped by label_map. Empty for an unlabelled row.
   std::string label(const Row& row) const;

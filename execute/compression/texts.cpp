@@ -31,7 +31,7 @@ OwnedExamples read_lessons(const Model& model, const Config& config,
     ReviewReader reader(file, input_for(model, config), ReviewReader::Need::kTexts);
     if (model.has_targets) reader.require_targets();
     for (Row row; reader.next(row);) {
-      const std::string_view text = reader.text(row);
+      const std::string text = reader.text(row);
       const bool is_whole = model.has_targets || text.size() <= kLongText || chance(hash_text(text), kLongTextsKept);
       const auto breaks = is_whole ? std::vector<int32_t>{0, static_cast<int32_t>(text.size())} : sentence_breaks(text);
       for (size_t i = 1; i < breaks.size(); ++i) {
