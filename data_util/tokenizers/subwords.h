@@ -13,7 +13,12 @@ namespace sentio {
 // Where a model's file of this name is, if it has one.
 using FileFinder = std::function<std::optional<Path>(std::string_view name)>;
 
-// The kind follows from the files, never from the model's type. Throws InputError.
+// The rules that the model's tokenizer files are read by, from its config.json. Version 1 is that of sentio 0.3.0,
+// which skipped steps that it did not know; its models keep it, and so their scores. Version 2 refuses such steps.
+// Throws InputError.
+int tokenizer_version(const FileFinder& find);
+
+// The kind follows from the files and the tokenizer's class, never from the model's type. Throws InputError.
 std::shared_ptr<Tokenizer> load_subword_tokenizer(const FileFinder& find);
 
 struct WordPieceRules {

@@ -6,6 +6,7 @@
 
 #include "data_util/files.h"
 #include "data_util/tokenizers/subwords.h"
+#include "data_util/tokenizers/support.h"
 #include "getConfig/input_error.h"
 #include "getConfig/strings.h"
 
@@ -13,17 +14,35 @@ namespace sentio {
 namespace {
 
 using nlohmann::json;
-using Files = std::map<std::string, std::string>;
+using enum SubwordKind;
 
-Vocabulary vocabulary_from(const json& numbers) {
-  std::vector<std::string_view> tokens(numbers.size());
-  for (const auto& [token, number] : numbers.get_ref<const json::object_t&>()) {
-    if (!number.is_number_unsigned() || number.get<size_t>() >= tokens.size())
-      throw InputError("its tokens are not numbered from 0 in a row");
-    tokens[number.get<size_t>()] = token;
+constexpr int kLenientVersion = 1;
+constexpr int kLatestVersion = 2;
+
+// An empty object if the model has no such file.
+json read_object(const FileFinder& find, std::string_view name) {
+  const auto path = find(name);
+  if (!path) return json::object();
+  json object = json::parse(MappedFile(*path).bytes(), nullptr, /*allow_exceptions=*/false);
+  if (!object.is_object()) throw InputError("{} is damaged", path->string());
+  return object;
+}
+
+// Numbers may be skipped, as in ERNIE 3.0's. An empty token, which no text gives, takes their place.
+Vocabulary vocabulary_from(const json& numbers, bool is_strict) {
+  const size_t limit = 2 * numbers.size() + 1024;  // so that a small file cannot claim much memory
+  std::vector<const std::string*> tokens(numbers.size());
+  for (const auto& [token, value] : numbers.get_ref<const json::object_t&>()) {
+    if (!value.is_number_unsigned() || value.get<size_t>() >= limit) {
+      throw InputError("the number of its token \"{}\" is out of range", printable(token));
+    }
+    const auto number = value.get<size_t>();
+    if (number >= tokens.size()) tokens.resize(number + 1);
+    if (is_strict && tokens[number]) throw InputError("two of its tokens have the number {}", number);
+    tokens[number] = &token;
   }
   Vocabulary vocabulary;
-  for (const auto token : tokens) vocabulary.append(token);
+  for (const auto* token : tokens) vocabulary.append(token ? std::string_view(*token) : "");
   return vocabulary;
 }
 
@@ -43,14 +62,10 @@ WordPieceRules word_piece_rules(const json& normalizer, const json& settings) {
           flag(settings, "tokenize_chinese_chars", flag(normalizer, "handle_chinese_chars", true))};
 }
 
-// A step of the tokenizer's pipeline, which may stand alone or in a sequence. Null if there is none of this type.
+// Null if the stage has no step of this type.
 json step_of(const json& stage, std::string_view type) {
-  if (!stage.is_object()) return {};
-  if (stage.value("type", "") == type) return stage;
-  for (const auto& steps : stage) {
-    for (const auto& step : steps.is_array() ? steps : json::array()) {
-      if (step.is_object() && step.value("type", "") == type) return step;
-    }
+  for (const json& step : steps_of(stage)) {
+    if (step.is_object() && step.value("type", "") == type) return step;
   }
   return {};
 }
@@ -62,25 +77,34 @@ std::string from_base64(std::string_view text) {
   return bytes;
 }
 
-std::shared_ptr<Tokenizer> from_pipeline(const json& pipeline, const json& settings) {
+SubwordKind kind_of_pipeline(const json& pipeline) {
+  if (!step_of(pipeline.at("normalizer"), "BertNormalizer").is_null()) return kWordPiece;
+  if (!step_of(pipeline.at("pre_tokenizer"), "ByteLevel").is_null()) return kBytePair;
+  if (pipeline.at("model").at("vocab").is_array()) return kSentencePiece;
+  throw InputError("it is not WordPiece with BertNormalizer, byte-level BPE or SentencePiece");
+}
+
+std::shared_ptr<Tokenizer> from_pipeline(const json& pipeline, const json& settings, bool is_strict) {
   const json& model = pipeline.at("model");
   const json& vocabulary = model.at("vocab");
-  for (const auto& added : pipeline.at("added_tokens")) {
-    if (!flag(added, "special", false))
-      throw InputError("added tokens, such as {}, are not supported", added.at("content").dump());
+  const SubwordKind kind = kind_of_pipeline(pipeline);
+  if (is_strict) {
+    check_pipeline(pipeline, kind);
+    check_settings(settings, kind);
   }
-  if (const json normalizer = step_of(pipeline.at("normalizer"), "BertNormalizer"); !normalizer.is_null()) {
-    return make_word_piece(vocabulary_from(vocabulary), word_piece_rules(normalizer, settings));
+  if (kind == kWordPiece) {
+    const json normalizer = step_of(pipeline.at("normalizer"), "BertNormalizer");
+    return make_word_piece(vocabulary_from(vocabulary, is_strict), word_piece_rules(normalizer, settings));
   }
-  if (const json bytes = step_of(pipeline.at("pre_tokenizer"), "ByteLevel"); !bytes.is_null()) {
+  if (kind == kBytePair) {
     Merges merges;
     for (const auto& merge : model.at("merges")) {
       merges.push_back(merge.is_string() ? merge_from(merge.get<std::string>()) : merge.get<Merges::value_type>());
     }
+    const json bytes = step_of(pipeline.at("pre_tokenizer"), "ByteLevel");
     const bool prefix_space = flag(settings, "add_prefix_space", flag(bytes, "add_prefix_space", false));
-    return make_byte_pair(vocabulary_from(vocabulary), merges, prefix_space);
+    return make_byte_pair(vocabulary_from(vocabulary, is_strict), merges, prefix_space);
   }
-  if (!vocabulary.is_array()) throw InputError("it is not WordPiece, byte-level BPE or SentencePiece");
   std::vector<ScoredPiece> pieces;
   for (const auto& piece : vocabulary) pieces.push_back({piece.at(0), piece.at(1)});
   const json table = step_of(pipeline.at("normalizer"), "Precompiled");
@@ -131,26 +155,100 @@ std::shared_ptr<Tokenizer> from_sentence_piece_model(std::string_view model) {
   return make_sentence_piece(pieces, character_map);
 }
 
-std::shared_ptr<Tokenizer> from_files(Files& files, const std::function<bool(const char*)>& has) {
-  const json settings = has("tokenizer_config.json") ? json::parse(files["tokenizer_config.json"]) : json::object();
-  // Others, such as BERTweet's and Japanese BERT's, have the same files but other rules.
-  if (const auto kind = settings.value("tokenizer_class", "");
-      kind.find("Japanese") != std::string::npos || has("bpe.codes")) {
-    throw InputError("its kind, {}, is not supported", kind);
+std::string class_named_in(const json& object) {
+  const bool has_name = object.contains("tokenizer_class") && !object["tokenizer_class"].is_null();
+  return has_name ? object["tokenizer_class"].get<std::string>() : "";
+}
+
+// Reads one model's tokenizer, and keeps the files that it is made of.
+class Loader {
+ public:
+  explicit Loader(const FileFinder& find) : find_(find), is_strict_(tokenizer_version(find) > kLenientVersion) {}
+
+  std::shared_ptr<Tokenizer> load() {
+    if (find_("tokenizer_config.json")) settings_ = json::parse(keep("tokenizer_config.json"));
+    if (is_strict_) adopt_class_from_config();
+    const std::string tokenizer_class = class_named_in(settings_);
+    const auto kind = is_strict_ ? kind_of_class(tokenizer_class) : std::nullopt;
+    // BERTweet and PhoBERT have a vocab.txt too, but other rules.
+    if (find_("bpe.codes")) throw InputError("its kind, fastBPE with bpe.codes, is not supported");
+
+    auto tokenizer = find_("tokenizer.json") ? load_pipeline(tokenizer_class) : load_older_files(kind);
+    tokenizer->files = std::move(files_);
+    return tokenizer;
   }
-  if (has("tokenizer.json")) return from_pipeline(json::parse(files["tokenizer.json"]), settings);
-  if (has("vocab.txt")) return make_word_piece(Vocabulary(files["vocab.txt"]), word_piece_rules({}, settings));
-  if (has("sentencepiece.bpe.model")) return from_sentence_piece_model(files["sentencepiece.bpe.model"]);
-  if (!has("vocab.json") || !has("merges.txt")) {
+
+ private:
+  const std::string& keep(const char* name) {
+    const auto path = find_(name);
+    if (!path) throw InputError("there is no tokenizer.json or {}", name);
+    files_[name] = MappedFile(*path).bytes();
+    return files_[name];
+  }
+
+  // The class is stored with the tokenizer's own files, since a student does not keep its teacher's config.json.
+  void adopt_class_from_config() {
+    if (!class_named_in(settings_).empty()) return;
+    const std::string name = class_named_in(read_object(find_, "config.json"));
+    if (name.empty()) return;
+    settings_["tokenizer_class"] = name;
+    files_["tokenizer_config.json"] = settings_.dump(2) + "\n";
+  }
+
+  // transformers lists added tokens in three places. The first is `in_pipeline`.
+  void check_all_added_tokens(const json& in_pipeline) const {
+    check_added_tokens(in_pipeline, settings_);
+    if (settings_.contains("added_tokens_decoder")) {
+      check_added_tokens(settings_["added_tokens_decoder"], settings_);
+      return;
+    }
+    json added = json::array();
+    const json numbers = read_object(find_, "added_tokens.json");
+    for (const auto& entry : numbers.items()) {
+      const auto is_same = [&](const json& token) { return token.at("content") == entry.key(); };
+      if (std::ranges::none_of(in_pipeline, is_same)) added.push_back({{"content", entry.key()}});
+    }
+    if (added.empty()) return;
+    json declared = settings_;
+    declared.update(read_object(find_, "special_tokens_map.json"));
+    check_added_tokens(added, declared);
+  }
+
+  std::shared_ptr<Tokenizer> load_pipeline(const std::string& tokenizer_class) {
+    const json pipeline = json::parse(keep("tokenizer.json"));
+    if (is_strict_) check_all_added_tokens(pipeline.at("added_tokens"));
+    const bool ignores_settings = is_strict_ && is_generic_class(tokenizer_class);
+    return from_pipeline(pipeline, ignores_settings ? json::object() : settings_, is_strict_);
+  }
+
+  SubwordKind kind_of_older_files() const {
+    if (find_("vocab.txt")) return kWordPiece;
+    if (find_("sentencepiece.bpe.model")) return kSentencePiece;
+    if (find_("vocab.json")) return kBytePair;
     throw InputError("there is no tokenizer.json, vocab.txt, sentencepiece.bpe.model, or vocab.json with merges.txt");
   }
-  Merges merges;
-  for (const auto line : split(files["merges.txt"], '\n')) {
-    if (!line.empty() && !line.starts_with("#version")) merges.push_back(merge_from(line));
+
+  std::shared_ptr<Tokenizer> load_older_files(std::optional<SubwordKind> named_kind) {
+    const SubwordKind kind = named_kind ? *named_kind : kind_of_older_files();
+    if (is_strict_) {
+      check_all_added_tokens(json::array());
+      check_settings(settings_, kind);
+    }
+    if (kind == kWordPiece) return make_word_piece(Vocabulary(keep("vocab.txt")), word_piece_rules({}, settings_));
+    if (kind == kSentencePiece) return from_sentence_piece_model(keep("sentencepiece.bpe.model"));
+    Merges merges;
+    for (const auto line : split(keep("merges.txt"), '\n')) {
+      if (!line.empty() && !line.starts_with("#version")) merges.push_back(merge_from(line));
+    }
+    return make_byte_pair(vocabulary_from(json::parse(keep("vocab.json")), is_strict_), merges,
+                          flag(settings_, "add_prefix_space", false));
   }
-  return make_byte_pair(vocabulary_from(json::parse(files["vocab.json"])), merges,
-                        flag(settings, "add_prefix_space", false));
-}
+
+  const FileFinder& find_;
+  bool is_strict_;
+  json settings_ = json::object();
+  std::map<std::string, std::string> files_;
+};
 
 }  // namespace
 
@@ -160,17 +258,20 @@ int32_t required_token(const Vocabulary& vocabulary, std::string_view token) {
   return number;
 }
 
+int tokenizer_version(const FileFinder& find) {
+  const json config = read_object(find, "config.json");
+  if (!config.contains("tokenizer_version"))
+    return config.contains("format_version") ? kLenientVersion : kLatestVersion;
+  const json& version = config["tokenizer_version"];
+  if (!version.is_number_unsigned() || version < kLenientVersion || version > kLatestVersion) {
+    throw InputError("config.json has a tokenizer_version that this sentio does not know; upgrade sentio");
+  }
+  return version.get<int>();
+}
+
 std::shared_ptr<Tokenizer> load_subword_tokenizer(const FileFinder& find) {
-  Files files;
-  const auto has = [&](const char* name) {
-    const auto path = find(name);
-    if (path) files[name] = MappedFile(*path).bytes();
-    return path.has_value();
-  };
   try {
-    auto tokenizer = from_files(files, has);
-    tokenizer->files = std::move(files);
-    return tokenizer;
+    return Loader(find).load();
   } catch (const InputError& error) {
     throw InputError("cannot use the model's tokenizer: {}", error.what());
   } catch (const json::exception& error) {

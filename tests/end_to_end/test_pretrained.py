@@ -53,6 +53,8 @@ def check_logits(serve):
         (BYTE_PAIR, ["vocab.json", "merges.txt"]),
         (SENTENCE_PIECE, ["tokenizer.json"]),
         (SENTENCE_PIECE, ["sentencepiece.bpe.model"]),
+        ("sentence-transformers/all-MiniLM-L6-v2", ["tokenizer.json", "tokenizer_config.json"]),
+        ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", ["tokenizer.json", "tokenizer_config.json"]),
     ],
 )
 def test_token_ids_are_those_of_transformers(model, files, tmp_path):
