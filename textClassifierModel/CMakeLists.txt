@@ -25,3 +25,5 @@ set_source_files_properties(${torchless_sources} PROPERTIES SKIP_PRECOMPILE_HEAD
 
 # GCC's partial redundancy elimination keeps two copies of each sum of bytes, which spill and halve the speed.
 set_source_files_properties(kernels/packed.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
+
+target_sources(textClassifierModel PRIVATE trial_step.cpp)

@@ -3,6 +3,7 @@
 
 #include <ATen/Context.h>
 #include <ATen/ops/empty.h>
+#include <c10/core/InferenceMode.h>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
@@ -102,6 +103,64 @@ TEST_CASE("a checkpoint moves from the CPU to a GPU and back") {
     CHECK_THAT(log.text(), ContainsSubstring("Resuming from"));
     CHECK(test::predict_one(trained.predictor(), "the rice was awful").label() == 0);
   }
+}
+
+// As at the start of a process.
+void choose_afresh(const std::string& device, const std::string& precision) {
+  JobConfig config;
+  config.device = "cpu";
+  choose_device(config, 0);
+  config.device = device;
+  config.precision = precision;
+  choose_device(config, 0);
+}
+
+TEST_CASE("a sound GPU passes its trial step, which draws no random number") {
+  need_gpu();
+  const test::Log log;
+  const auto generator = at::globalContext().defaultGenerator(at::kCPU);
+  const at::Tensor state = generator.get_state();
+  const c10::InferenceMode as_when_predicting;
+  choose_afresh("auto", GENERATE("auto", "fp32"));
+  CHECK(log.text().empty());
+  CHECK_FALSE(current_device().place.is_cpu());
+  CHECK(generator.get_state().equal(state));
+}
+
+TEST_CASE("a GPU that fails or differs gives way to the CPU, unless it was asked for") {
+  if (at::hasCUDA()) SKIP("only the simulated GPU can be broken");
+  need_gpu();
+  const auto [op, factor, precision, cause] =
+      GENERATE(table<std::string, std::optional<double>, std::string, std::string>({
+          {"aten::addmm", std::nullopt, "auto", "no kernel image is available"},
+          {"aten::gelu_backward", std::nullopt, "auto", "no kernel image is available"},
+          {"aten::_fused_adamw_", std::nullopt, "fp32", "no kernel image is available"},
+          {"aten::addmm", 1.02, "fp32", "the logits differ from the CPU's"},
+          {"aten::gelu", NAN, "auto", "the logits are not finite"},
+          {"aten::gelu_backward", 1.5, "auto", "the gradients of the first feed-forward biases differ"},
+          {"aten::_flash_attention_forward", -1, "auto", "differ from the CPU's"},
+      }));
+  CAPTURE(op, precision);
+  const test::GpuFault fault(op, factor);
+  const test::Log log;
+  choose_afresh("auto", precision);
+  CHECK(current_device().place.is_cpu());
+  CHECK_FALSE(current_device().uses_bf16);
+  CHECK_THAT(log.text(), ContainsSubstring("Computing on the CPU") && ContainsSubstring(cause));
+  CHECK_THAT(log.text(), !ContainsSubstring("More advice"));
+  CHECK_THROWS_WITH(choose_afresh("cuda", precision), ContainsSubstring(cause));
+}
+
+TEST_CASE("a job on a machine whose GPU fails gives the CPU's figures") {
+  if (at::hasCUDA()) SKIP("only the simulated GPU can be broken");
+  need_gpu();
+  const test::GpuFault fault("aten::addmm");
+  const auto scores_on = [](const std::string& device) {
+    const test::Trained trained({{"device", device}, {"epochs", "1"}}, test::easy_reviews(100));
+    return test::predict_one(trained.predictor(), "the rice was awful").scores;
+  };
+  const auto expected = scores_on("cpu");
+  CHECK(scores_on("auto") == expected);
 }
 
 TEST_CASE("a real GPU that runs out of memory names the setting to lower") {

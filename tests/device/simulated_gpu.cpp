@@ -22,6 +22,16 @@ constexpr c10::DispatchKeySet kKeys(c10::DispatchKey::PrivateUse1);
 std::atomic<int64_t> waits = 0;
 thread_local int ops_under_way = 0;  // whose copies are only the simulation's
 
+std::string faulty_op;
+std::optional<double> fault_factor;
+
+void apply_fault(const c10::OperatorHandle& op, Stack& stack) {
+  if (op.schema().name() != faulty_op) return;
+  TORCH_CHECK(fault_factor, "CUDA error: no kernel image is available for execution on the device\nMore advice");
+  auto& result = stack[stack.size() - op.schema().returns().size()];
+  result.toTensor().mul_(*fault_factor);
+}
+
 struct Memory : at::Allocator {
   at::DataPtr allocate(size_t size) override {
     void* const bytes = c10::alloc_cpu(size);
@@ -76,6 +86,7 @@ void run_on_cpu(const c10::OperatorHandle& op, Stack* stack) {
   ++ops_under_way;
   at::native::cpu_fallback(op, stack);
   --ops_under_way;
+  apply_fault(op, *stack);
 }
 
 // For ops that only arrange memory, whose code for the CPU serves any device.
@@ -107,6 +118,7 @@ void flash_attention(const c10::OperatorHandle& op, Stack* stack) {
     results.push_back(scores.softmax(2).matmul(parts[2][text]).transpose(0, 1));
   }
   torch::jit::push(*stack, at::cat(results).to(at::kBFloat16), Tensor(), Tensor(), Tensor(), Tensor());
+  apply_fault(op, *stack);
 }
 
 torch::Library& kernels_for(const char* space, c10::DispatchKey key) {
@@ -141,6 +153,15 @@ void simulate_gpu() {
 
 int64_t waits_for_simulated_gpu() {
   return waits;
+}
+
+GpuFault::GpuFault(std::string op, std::optional<double> factor) {
+  faulty_op = std::move(op);
+  fault_factor = factor;
+}
+
+GpuFault::~GpuFault() {
+  faulty_op.clear();
 }
 
 }  // namespace sentio::test

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
 namespace sentio::test {
 
@@ -9,5 +11,15 @@ namespace sentio::test {
 void simulate_gpu();
 
 int64_t waits_for_simulated_gpu();
+
+// While it lives, the simulated GPU gets one op wrong, such as "aten::gelu": it multiplies the result by `factor`, or
+// with no factor fails as a GPU does that the build has no kernel for.
+class GpuFault {
+ public:
+  explicit GpuFault(std::string op, std::optional<double> factor = {});
+  GpuFault(const GpuFault&) = delete;
+  GpuFault& operator=(const GpuFault&) = delete;
+  ~GpuFault();
+};
 
 }  // namespace sentio::test
