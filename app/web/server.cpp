@@ -37,6 +37,9 @@ constexpr size_t kSlowestBytes = 256 << 10;
 constexpr size_t kMostBytesHeld = size_t{512} << 20;
 constexpr size_t kSmallBody = 64 << 10;
 
+// Cookies are shared by every port of a host, so a browser also sends those of other local programs.
+constexpr uint32_t kMostHeaderBytes = 64 << 10;
+
 constexpr rlim_t kMostConnections = 10'000;
 
 size_t allow_connections() {
@@ -227,9 +230,13 @@ class Server::Listener {
   // Throws Refusal. A refused request's body is not waited for.
   awaitable<void> read(Connection& connection, Parser& parser) {
     const auto check = [](beast::error_code error) {
+      if (error == http::error::header_limit) {
+        refuse(431, fmt::format("the headers are over the limit of {} KiB", kMostHeaderBytes >> 10));
+      }
       if (error) refuse(400, "this is not valid HTTP: " + error.message());
     };
     connection.expect(Connection::State::kWaitingForClient, kPatience);
+    parser.header_limit(kMostHeaderBytes);
     parser.body_limit(SIZE_MAX);
     check(std::get<0>(co_await http::async_read_header(connection.socket, connection.buffer, parser, kWithError)));
     const size_t limit = service_->admit(request_of(parser, -1));
