@@ -54,6 +54,36 @@ toolchain_for() {
   environment_for "$1/environment.yml"
 }
 
+# Prints the folder of each control group that this process is in, and of those above it, under the root $1.
+cgroup_folders() {
+  local controllers group
+  [ -r "$1/proc/self/cgroup" ] || return 0
+  while IFS=: read -r _ controllers group; do
+    group=${group%/}
+    while [[ $group == /* ]]; do
+      echo "$1/sys/fs/cgroup/$controllers$group"
+      group=${group%/*}
+    done
+    echo "$1/sys/fs/cgroup/$controllers"
+  done <"$1/proc/self/cgroup"
+}
+
+# Prints how many compilers fit in the cores and memory of the machine and of its control groups, whose files are under
+# the root $1. A file that includes LibTorch takes up to 2 GB to compile.
+build_jobs() {
+  local root=${1-} folder bytes quota period
+  {
+    nproc
+    awk '/MemAvailable/ { print int($2 / 2000000) + 1 }' "$root/proc/meminfo"
+    while read -r folder; do
+      bytes=$(cat "$folder/memory.max" "$folder/memory.limit_in_bytes" 2>/dev/null || true)
+      if [[ $bytes =~ ^[0-9]+$ ]]; then echo $((bytes / 2000000000)); fi
+      read -r quota period < <(cat "$folder"/cpu.{max,cfs_quota_us,cfs_period_us} 2>/dev/null | xargs) || true
+      if [[ $quota =~ ^[0-9]+$ ]]; then echo $(((quota + period - 1) / period)); fi
+    done < <(cgroup_folders "$root")
+  } | awk 'NR == 1 || $1 < least { least = $1 } END { print (least < 1 ? 1 : least) }'
+}
+
 # Builds the targets $3... of the project at $1 in the folder $2. The array `configure` may hold more options for CMake.
 build_in() (
   local root=$1 folder=$2 toolchain
@@ -71,9 +101,7 @@ build_in() (
       -DCMAKE_CXX_COMPILER="$toolchain/bin/g++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "${configure[@]}" >&2 || exit
     echo "$recipe" >"$folder/configured_for"
   fi
-  # A file that includes LibTorch takes up to 2 GB to compile.
-  local jobs=$(($(awk '/MemAvailable/ { print $2 }' /proc/meminfo) / 2000000 + 1))
-  ninja -C "$folder" -j $((jobs < $(nproc) ? jobs : $(nproc))) "$@" </dev/null |
+  ninja -C "$folder" -j "$(build_jobs)" "$@" </dev/null |
     sed -u -e '/^ninja: no work to do/d' -e '/^ninja: Entering/d' -e '/Re-checking globbed/d' >&2
   exit "${PIPESTATUS[0]}"
 )
