@@ -28,3 +28,10 @@ sentio_module(execute ${torchless_sources}
 target_link_libraries(execute PUBLIC data_util PRIVATE textClassifierModel ${hub_libraries})
 target_precompile_headers(execute REUSE_FROM textClassifierModel)
 set_source_files_properties(${torchless_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+set(machine_and_hub_sources thread_count.cpp pretrained/hub_hosts.cpp)
+if(SENTIO_HUB)
+  list(APPEND machine_and_hub_sources pretrained/hub_cache.cpp pretrained/hub_settings.cpp)
+endif()
+target_sources(execute PRIVATE ${machine_and_hub_sources})
+set_source_files_properties(${machine_and_hub_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

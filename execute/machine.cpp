@@ -1,15 +1,19 @@
 #include "execute/machine.h"
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <cmath>
 #include <fstream>
 
 #include <ATen/Parallel.h>
+#include <fmt/ranges.h>
 #include <malloc.h>
 #include <sched.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
+#include "execute/thread_count.h"
 #include "getConfig/strings.h"
 #include "textClassifierModel/device.h"
 #include "textClassifierModel/kernels/kernels.h"
@@ -29,11 +33,40 @@ std::optional<int> cores_of_group(const Path& folder) {
   return std::max(1, static_cast<int>(std::round(quota / period)));
 }
 
-int usable_cores(int sharers) {
-  int cores = at::intraop_default_num_threads() / sharers;  // OMP_NUM_THREADS, else the physical cores
+// The cores that this process may run on.
+std::vector<int> affinity_mask() {
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) cores = std::min(cores, CPU_COUNT(&allowed));
-  return std::max(1, std::min(cores, container_cores().value_or(INT_MAX) / sharers));
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0) return {};
+  std::vector<int> cores;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
+  }
+  return cores;
+}
+
+bool is_set(const char* variable) {
+  const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): nothing sets the environment
+  return value != nullptr && *value != '\0';
+}
+
+// For a process on its own.
+CoreLimits core_limits() {
+  const auto mask = affinity_mask();
+  return {.default_threads = at::intraop_default_num_threads(),
+          .is_set_by_user = is_set("OMP_NUM_THREADS") || is_set("MKL_NUM_THREADS"),
+          .cores_in_mask = mask.empty() ? INT_MAX : static_cast<int>(mask.size()),
+          .container_cores = container_cores()};
+}
+
+// Every rank must call this.
+int threads_of_rank(Team& team) {
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  ::gethostname(host.data(), HOST_NAME_MAX);
+  const std::string own = fmt::format("{} {}", host.data(), fmt::join(affinity_mask(), ","));
+  CoreLimits limits = core_limits();
+  limits.ranks_on_machine = team.seats;
+  limits.ranks_on_mask = std::clamp<int>(std::ranges::count(team.gather(own), own), 1, team.seats);
+  return thread_count(limits);
 }
 
 // Each step frees and allocates the same buffers. Handed back to the system, they would fault in page by page again.
@@ -57,10 +90,19 @@ void remove_empty_openmp_mark() {
 
 }  // namespace
 
-void use_machine(const JobConfig& config, const Team& team) {
+void use_machine(const JobConfig& config) {
+  Team alone;
+  use_machine(config, alone);
+}
+
+void use_machine(const JobConfig& config, Team& team) {
   remove_empty_openmp_mark();
   keep_freed_memory();
-  team.seats > 1 ? use_threads(config.threads.value_or(usable_cores(team.seats))) : use_cores(config);
+  if (team.size > 1) {
+    use_threads(config.threads.value_or(threads_of_rank(team)));
+  } else {
+    use_cores(config);
+  }
   choose_device(config, team.seat);
   if (const auto& [place, uses_bf16] = current_device(); !place.is_cpu()) {
     spdlog::info("Computing on {} in {}", place.str(), uses_bf16 ? "bf16" : "fp32");
@@ -69,7 +111,7 @@ void use_machine(const JobConfig& config, const Team& team) {
 }
 
 void use_cores(const JobConfig& config) {
-  static const int usable = usable_cores(1);  // before any thread has set its own count
+  static const int usable = thread_count(core_limits());  // before any thread has set its own count
   use_threads(config.threads.value_or(usable));
 }
 

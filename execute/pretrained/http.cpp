@@ -1,11 +1,14 @@
 #include "execute/pretrained/http.h"
 
-#include <array>
+#include <algorithm>
+#include <charconv>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 #include <memory>
 
 #include <curl/curl.h>
+#include <fmt/format.h>
 
 #include "getConfig/strings.h"
 
@@ -52,6 +55,12 @@ size_t pass_on(char* bytes, size_t /*width*/, size_t count, void* receiver) {
   return (*static_cast<const Receiver*>(receiver))({bytes, count}) ? count : 0;
 }
 
+std::chrono::seconds seconds_in(std::string_view digits) {
+  uint32_t count = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), count);
+  return std::chrono::seconds(count);
+}
+
 }  // namespace
 
 Reply head(const std::string& url, const std::string& token) {
@@ -70,8 +79,25 @@ Reply get(const std::string& url, const std::string& token, uint64_t start, cons
   return perform(handle);
 }
 
-std::string origin_of(const std::string& url) {
-  return lower_case(url.substr(0, url.find_first_of("/?#", url.find("//") + 2)));
+std::string cause_of(const Reply& reply) {
+  if (reply.status < 400 && !reply.error.empty()) return reply.error;
+  const std::string message = printable(reply.header("x-error-message"));
+  return fmt::format("status {}{}{}", reply.status, message.empty() ? "" : ": ", message);
+}
+
+std::chrono::seconds delay_asked(const Reply& reply) {
+  // Such as: "resolvers";r=0;t=55, for no request left until 55 seconds from now. Every reply may have one.
+  const std::string limit = reply.header("ratelimit");
+  const auto fields = split(limit, ';');
+  if (reply.status == 429 && std::ranges::count(fields, "r=0") > 0) {
+    for (const auto field : fields) {
+      if (field.starts_with("t=")) return seconds_in(field.substr(2));
+    }
+  }
+  const std::string after = reply.header("retry-after");
+  if (after.find_first_not_of("0123456789") == std::string::npos) return seconds_in(after);
+  const time_t date = curl_getdate(after.c_str(), nullptr);
+  return std::chrono::seconds(std::max<time_t>(0, date - std::time(nullptr)));
 }
 
 std::string environment(const char* name) {

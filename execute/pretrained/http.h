@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -24,8 +25,11 @@ Reply head(const std::string& url, const std::string& token);
 Reply get(const std::string& url, const std::string& token, uint64_t start,
           const std::function<bool(std::string_view)>& receive);
 
-// The scheme, host and port.
-std::string origin_of(const std::string& url);
+// Why a request failed, with the server's own message if it gave one.
+std::string cause_of(const Reply& reply);
+
+// How long the server asks to be left alone, by RateLimit or Retry-After. Zero if it does not say.
+std::chrono::seconds delay_asked(const Reply& reply);
 
 // Empty if it is not set.
 std::string environment(const char* name);
