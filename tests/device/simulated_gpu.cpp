@@ -8,6 +8,7 @@
 #include <ATen/native/CPUFallback.h>
 #include <c10/core/impl/FakeGuardImpl.h>
 #include <c10/core/impl/alloc_cpu.h>
+#include <c10/util/ScopeExit.h>
 #include <torch/library.h>
 
 namespace sentio::test {
@@ -83,9 +84,11 @@ void run_on_cpu(const c10::OperatorHandle& op, Stack* stack) {
     if (argument.isTensor()) tensors.push_back(argument.toTensor());
     for (const Tensor& x : tensors) TORCH_CHECK(!x.defined() || !x.is_cpu() || x.dim() == 0, name, " mixes devices");
   }
-  ++ops_under_way;
-  at::native::cpu_fallback(op, stack);
-  --ops_under_way;
+  {
+    ++ops_under_way;
+    const auto finish = c10::make_scope_exit([] { --ops_under_way; });
+    at::native::cpu_fallback(op, stack);
+  }
   apply_fault(op, *stack);
 }
 
