@@ -17,7 +17,7 @@ std::string setting(const char* name, const std::string& fallback) {
 
 // No shell expands a ~ that comes from a Dockerfile, a unit file or between quotes.
 Path path_setting(const char* name, const Path& fallback) {
-  const std::string path = setting(name, fallback);
+  std::string path = setting(name, fallback);
   if (path == "~" || path.starts_with("~/")) return environment("HOME") + path.substr(1);
   return path;
 }
