@@ -11,3 +11,4 @@ sentio_module(data_util
 target_include_directories(data_util SYSTEM PUBLIC ${BOOST_INCLUDE_DIR} PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(data_util PUBLIC getConfig nlohmann_json::nlohmann_json PRIVATE ICU::uc ZLIB::ZLIB)
 include(table/sources.cmake)
+include(table/columns.cmake)

@@ -6,6 +6,7 @@
 #include "data_util/files.h"
 #include "data_util/labels.h"
 #include "data_util/quiet_log.h"
+#include "data_util/table/column_names.h"
 #include "data_util/table/reviews.h"
 #include "execute/embedded.h"
 #include "getConfig/input_error.h"
@@ -43,12 +44,21 @@ std::string entry(std::string_view key, std::string_view value, bool is_set = tr
 }
 
 // By position, if its name would not find it again.
-std::string column_entry(std::string_view key, const ReviewReader& reader, std::optional<size_t> column) {
-  if (!column) return "";
-  const std::string& name = reader.columns()[*column];
+std::string column_name(const ReviewReader& reader, size_t column) {
+  const std::string& name = reader.columns()[column];
   const bool is_clear = !name.empty() && printable(name) == name && name.find('"') == std::string::npos &&
-                        reader.find_column(name, key) == *column;
-  return entry(key, is_clear ? name : std::to_string(*column + 1));
+                        tables::find_by_name_or_position(reader.columns(), name) == column;
+  return is_clear ? name : std::to_string(column + 1);
+}
+
+std::string column_entry(std::string_view key, const ReviewReader& reader, std::optional<size_t> column) {
+  return column ? entry(key, column_name(reader, *column)) : "";
+}
+
+std::string text_entry(const ReviewReader& reader) {
+  std::vector<std::string> names;
+  for (const size_t column : reader.choice().texts) names.push_back(column_name(reader, column));
+  return entry("text_column", fmt::to_string(fmt::join(names, ",")));
 }
 
 std::string survey(const Path& data, const InputConfig& config) {
@@ -78,12 +88,13 @@ std::string job_for(const Path& data, const Path& job, const InputConfig& config
   const ReviewReader reader(data, config, ReviewReader::Need::kTextsAndLabels);
   const auto& choice = reader.choice();
   const Path place = data.is_absolute() ? data : fs::relative(fs::absolute(data), fs::absolute(job).parent_path());
-  text += "\n[data]\n" + entry("train_data", place.string()) + column_entry("text_column", reader, choice.text) +
+  text += "\n[data]\n" + entry("train_data", place.string()) + text_entry(reader) +
           column_entry("label_column", reader, choice.label) + column_entry("target_column", reader, choice.target) +
           column_entry("offset_column", reader, choice.offset);
   if (config.target_column == kNoColumn) text += entry("target_column", kNoColumn);
   if (!config.encoding.empty()) text += entry("encoding", config.encoding);
   if (!config.sheet.empty()) text += entry("sheet", config.sheet);
+  if (config.verbatim) text += entry("verbatim", "true");
   text += config.label_map.empty() ? entry("label_map", "stars", false) : entry("label_map", config.label_map);
   text +=
       "\n[model]\n\n# fast trains in seconds. best downloads a pretrained encoder, and is better with few "

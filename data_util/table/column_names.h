@@ -5,11 +5,24 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sentio::tables {
 
-// What a column's name says that it holds. The first three after kText may all be labels, the likeliest first.
-enum class Role : uint8_t { kUnknown, kText, kLabel, kRating, kCategory, kOther, kPrediction };
+// What a column's name says that it holds.
+enum class Role : uint8_t {
+  kUnknown,
+  kText,
+  kTitle,
+  kFollowUp,  // or another part of the review, such as its pros or cons
+  kReply,
+  kLabel,
+  kRating,
+  kClass,
+  kCategory,  // of the product, as often as of the review
+  kOther,
+  kPrediction,
+};
 
 struct Meaning {
   Role role = Role::kUnknown;
@@ -17,6 +30,9 @@ struct Meaning {
 };
 
 Meaning meaning_of(std::string_view name);
+
+// The same for a whole header, where a wrapper around every value, as in "title.label" and "content.label", shows.
+std::vector<Meaning> meanings_of(std::span<const std::string> names);
 
 // "target" heads labels too, so these say only that the contents are worth a look.
 bool may_name_targets(std::string_view name);
@@ -27,6 +43,9 @@ std::string name_by_position(size_t index);
 
 // The one of `names` that the user named, in any case, or numbered from 1.
 std::optional<size_t> find_by_name_or_position(std::span<const std::string> names, std::string_view wanted);
+
+// Likewise for "A,B", or empty if any is missing. A column whose own name holds a comma is matched first.
+std::vector<size_t> find_several(std::span<const std::string> names, std::string_view wanted);
 
 // For messages: 1 "id", 2 "text"
 std::string numbered(std::span<const std::string> names);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data_util/table/label_spelling.h"
+#include "data_util/table/ratings.h"
 #include "data_util/table/values.h"
 #include "getConfig/strings.h"
 
@@ -20,13 +21,11 @@ void ColumnProfile::add(std::string_view cell) {
     if (keys.size() < kMostKeys) keys.insert(std::move(key));
   }
   ++filled;
-  if (looks_numeric(cell)) {
-    ++numbers;
-    return;
-  }
-  // One run of ASCII is likelier to be an id or a link than a review, however long it is.
-  const bool one_word = std::ranges::all_of(cell, [](char letter) { return letter > ' ' && letter <= '~'; });
-  prose_bytes += one_word ? std::min<size_t>(cell.size(), 3) : cell.size();
+  if (looks_numeric(cell)) ++numbers;
+}
+
+bool ColumnProfile::spells_ratings() const {
+  return has_few_values() && std::ranges::count_if(keys, spells_rating) * 3 >= std::ssize(keys) * 2;
 }
 
 TableProfile::TableProfile(size_t width, std::span<const Row> rows) : vector(width) {

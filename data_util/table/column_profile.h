@@ -21,11 +21,13 @@ struct ColumnProfile {
   bool has_few_values(size_t most = 20) const { return mostly(short_cells) && keys.size() <= most; }
   bool repeats_few_values() const { return has_few_values() && std::ssize(keys) * 2 <= filled; }
 
+  // Whether most of its few values could be nothing but ratings, as "★★★☆☆" and "very satisfied".
+  bool spells_ratings() const;
+
   int64_t filled = 0;
   int64_t numbers = 0;  // dates and times too
   int64_t label_words = 0;
   int64_t short_cells = 0;
-  int64_t prose_bytes = 0;
   std::set<std::string> keys;  // label_key of the first hundred or so short values
 };
 

@@ -2,21 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+
+#include <fmt/format.h>
 
 #include "data_util/table/values.h"
-#include "getConfig/input_error.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {
-namespace {
-
-// The number in "4", "4 stars", "4.0 out of 5 stars" or "4星".
-std::optional<double> rating_in(std::string_view key) {
-  const bool has_unit = key.ends_with("star") || key.ends_with("stars") || key.ends_with("星") || key.ends_with("分");
-  return parse_number(has_unit ? key.substr(0, key.find_first_not_of("0123456789.")) : key);
-}
-
-}  // namespace
 
 std::string label_key(std::string_view label) {
   constexpr std::string_view kMinusSign = "−";
@@ -52,36 +45,12 @@ bool is_label_word(std::string_view key) {
   return key == "mixed" || !polarity_of(key).empty();
 }
 
-LabelMap::LabelMap(std::string_view rules) {
-  if (fold(rules) == "stars") rules = "1-2=negative, 3=neutral, 4-5=positive";
-  for (const auto rule : split(rules, ',')) {
-    if (rule.empty()) continue;
-    const auto sides = split(rule, '=');
-    if (sides.size() != 2 || sides[0].empty()) {
-      throw InputError(
-          R"(label_map: "{}" is not OLD=NEW; write `stars`, or rules as in `1-2=negative, 3=, 4-5=positive`)", rule);
-    }
-    const auto old = sides[0];
-    const size_t dash = std::min(old.find('-', 1), old.size());  // a first dash is a minus sign
-    const auto first = parse_number(trim(old.substr(0, dash)));
-    const auto last = dash == old.size() ? first : parse_number(trim(old.substr(dash + 1)));
-    if (first && last) {
-      ranges_.push_back({std::min(*first, *last), std::max(*first, *last), std::string(sides[1])});
-    } else {
-      by_key_.emplace(label_key(old), sides[1]);
-    }
-  }
-}
-
-std::string LabelMap::operator()(std::string_view cell) const {
-  const auto key = label_key(cell);
-  if (const auto found = by_key_.find(key); found != by_key_.end()) return found->second;
-  if (const auto rating = ranges_.empty() ? std::nullopt : rating_in(key)) {
-    for (const auto& range : ranges_) {
-      if (*rating >= range.least && *rating <= range.most) return range.label;
-    }
-  }
-  return std::string(means_missing(key) ? "" : trim_unicode(cell));
+bool is_emotion_word(std::string_view key) {
+  static const auto emotions = split(
+      "joy happy happiness love sad sadness anger angry fear surprise disgust 开心 開心 高兴 高興 喜悦 喜悅 快乐 快樂 "
+      "悲伤 悲傷 伤心 傷心 难过 難過 愤怒 憤怒 生气 生氣 恐惧 恐懼 害怕 惊讶 驚訝 惊奇 驚奇 厌恶 厭惡",
+      ' ');
+  return std::ranges::find(emotions, key) != emotions.end();
 }
 
 }  // namespace sentio::tables

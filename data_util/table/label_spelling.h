@@ -1,9 +1,7 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace sentio::tables {
 
@@ -19,23 +17,7 @@ std::string_view polarity_of(std::string_view key);
 // Whether a key is a usual name for a sentiment, such as "positive".
 bool is_label_word(std::string_view key);
 
-// The option label_map.
-class LabelMap {
- public:
-  explicit LabelMap(std::string_view rules);
-
-  // The label that a cell gives its row, or an empty string.
-  std::string operator()(std::string_view cell) const;
-
- private:
-  struct Range {
-    double least;
-    double most;
-    std::string label;
-  };
-
-  std::map<std::string, std::string> by_key_;
-  std::vector<Range> ranges_;
-};
+// Whether a key is a usual name for an emotion, such as "joy".
+bool is_emotion_word(std::string_view key);
 
 }  // namespace sentio::tables

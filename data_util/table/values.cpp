@@ -41,11 +41,16 @@ std::string fold(std::string_view text) {
 }
 
 bool is_blank(const Cell& cell) {
-  return trim(cell.text).empty();
+  if (cell.text.empty()) return true;
+  return static_cast<unsigned char>(cell.text[0]) <= ' ' && trim(cell.text).empty();
 }
 
 bool is_blank(const Row& row) {
   return std::ranges::all_of(row.cells, [](const Cell& cell) { return is_blank(cell); });
+}
+
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != std::string_view::npos; });
 }
 
 std::optional<double> parse_number(std::string_view text) {

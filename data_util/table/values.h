@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,8 @@ std::string fold(std::string_view text);
 
 bool is_blank(const Cell& cell);
 bool is_blank(const Row& row);
+
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 
 // The value of a text that is one finite decimal number and nothing else.
 std::optional<double> parse_number(std::string_view text);

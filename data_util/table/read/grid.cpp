@@ -3,6 +3,7 @@
 #include "data_util/table/column_names.h"
 #include "data_util/table/read/formats.h"
 #include "data_util/table/read/header.h"
+#include "data_util/table/read/totals.h"
 #include "data_util/table/values.h"
 
 namespace sentio::tables {
@@ -11,7 +12,7 @@ namespace {
 class GridReader : public FixedColumns {
  public:
   GridReader(Source source, NextRow rows, std::optional<size_t> width, const InputConfig& config)
-      : source_(std::move(source)), rows_(std::move(rows)) {
+      : source_(std::move(source)), rows_(std::move(rows)), is_verbatim_(config.verbatim) {
     const auto start = find_table_start(rows_.sample(), config);
     Tally titles("title rows above the table, skipped");
     for (const auto& row : rows_.sample().first(start.title_rows)) (is_blank(row) ? blank_ : titles).add(row.line);
@@ -25,27 +26,51 @@ class GridReader : public FixedColumns {
       columns_.push_back(name.empty() ? name_by_position(columns_.size()) : std::string(name));
     }
     if (!start.has_header && count == 1) columns_ = {"text"};
+    if (start.has_header && !is_verbatim_) skip_subheaders();
   }
 
   bool next(Row& row) override {
     while (rows_.next(row)) {
       const bool is_short = row.cells.size() < columns_.size();
       fit(row);
+      follows_totals_ = !is_verbatim_ && is_totals_row(row, follows_totals_);
+      if (follows_totals_) {
+        totals_.add(row.line);
+        continue;
+      }
       if (columns_.size() == 1) return true;
       if (is_blank(row)) {
         blank_.add(row.line);
-      } else if (std::ranges::equal(row.cells, header_.cells, {}, &Cell::text, &Cell::text)) {
+      } else if (repeats_header(row)) {
         headers_.add(row.line);
       } else {
         if (is_short) short_.add(row.line);
         return true;
       }
     }
-    for (auto* tally : {&blank_, &headers_, &short_}) tally->report(source_);
+    for (auto* tally : {&blank_, &headers_, &totals_, &short_}) tally->report(source_);
     return false;
   }
 
  private:
+  void skip_subheaders() {
+    Tally skipped("further rows of the header, skipped (--verbatim keeps them)");
+    subheaders_.resize(count_subheaders(rows_.sample()));
+    for (auto& row : subheaders_) {
+      rows_.next(row);
+      fit(row);
+      skipped.add(row.line);
+    }
+    skipped.report(source_);
+  }
+
+  bool repeats_header(const Row& row) const {
+    const auto is_same = [&](const Row& header) {
+      return std::ranges::equal(row.cells, header.cells, {}, &Cell::text, &Cell::text);
+    };
+    return is_same(header_) || std::ranges::any_of(subheaders_, is_same);
+  }
+
   void fit(Row& row) const {
     // There is no telling which cell was split, and a wrong guess would cut a text or shift a label.
     for (size_t i = columns_.size(); i < row.cells.size(); ++i) {
@@ -60,9 +85,13 @@ class GridReader : public FixedColumns {
 
   Source source_;
   LookAhead rows_;
+  bool is_verbatim_;
   Row header_;
+  std::vector<Row> subheaders_;
+  bool follows_totals_ = false;
   Tally blank_{"blank rows, skipped"};
   Tally headers_{"repeats of the header, skipped"};
+  Tally totals_{"rows of totals, skipped (--verbatim keeps them)"};
   Tally short_{"rows with too few cells, filled with blanks"};
 };
 

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "data_util/table/column_names.h"
 #include "data_util/table/column_profile.h"
 #include "data_util/table/label_spelling.h"
+#include "data_util/table/ratings.h"
 #include "data_util/table/values.h"
+#include "getConfig/strings.h"
 
 namespace sentio::tables {
 namespace {
@@ -25,7 +28,7 @@ bool looks_like_sentence(std::string_view key, std::string_view text) {
 int header_score(std::span<const Row> rows, const InputConfig& config) {
   const auto& cells = rows[0].cells;
   TableProfile below(cells.size());
-  for (const auto& row : rows.subspan(1)) {
+  for (const auto& row : rows.subspan(1 + count_subheaders(rows.subspan(1)))) {
     if (!std::ranges::equal(row.cells, cells, {}, &Cell::text, &Cell::text)) below.add(row);
   }
   int names = 0;
@@ -55,6 +58,66 @@ int header_score(std::span<const Row> rows, const InputConfig& config) {
   return 2 * names + misfits - (has_value ? 2 : 0);
 }
 
+bool is_named_by_user(std::string_view name, const InputConfig& config) {
+  if (name == fold(config.text_column) || name == fold(config.label_column)) return true;
+  if (name == fold(config.target_column) && name != kNoColumn) return true;
+  return std::ranges::any_of(split(config.text_column, ','), [&](auto part) { return name == fold(part); });
+}
+
+// Whether the row just above a header is the first row of that header, and no title.
+bool is_upper_header(const Row& upper, const Row& header, const InputConfig& config) {
+  const auto is_asked_for = [&](const Cell& cell) {
+    return !is_blank(cell) && is_named_by_user(fold(cell.text), config);
+  };
+  const auto is_key_name = [&](const Cell& cell) { return name_evidence(cell, config) == 2; };
+  const bool is_lower_clearer =
+      std::ranges::count_if(header.cells, is_key_name) > 1 && std::ranges::count_if(upper.cells, is_key_name) < 2;
+  const bool prefers_lower = is_lower_clearer || std::ranges::any_of(header.cells, is_asked_for);
+  if (prefers_lower && std::ranges::none_of(upper.cells, is_asked_for)) return false;
+  std::set<std::string_view> names;
+  int evidence = 0;
+  for (const auto& cell : upper.cells) {
+    if (is_blank(cell)) continue;
+    if (looks_numeric(cell.text)) return false;
+    names.insert(cell.text);
+    evidence += name_evidence(cell, config);
+  }
+  return names.size() > 1 && names.size() >= count_filled(header) && evidence >= (names.size() > 2 ? 1 : 2);
+}
+
+// What the cells of a row say about its being part of the header.
+struct HeaderSigns {
+  int filled = 0;
+  int names = 0;    // usual ones, and any words above numbers or labels
+  int records = 0;  // such as {"ImportId": "QID1"}
+  bool has_prompt = false;
+  bool has_value = false;
+};
+
+void add_signs(const Cell& cell, const ColumnProfile& below, HeaderSigns& signs) {
+  const auto text = trim_unicode(cell.text);
+  const auto key = label_key(text);
+  if (means_missing(key) || means_unrated(key)) return;
+  ++signs.filled;
+  const bool has_labels = below.has_label_words() || (below.keys.size() > 2 && below.spells_ratings());
+  const bool is_typed = below.filled > 1 && (has_labels || below.numbers * 2 > below.filled);
+  const bool recurs = below.keys.contains(key);
+  if (looks_numeric(text) || is_label_word(key) || spells_rating(key) || (recurs && has_labels)) signs.has_value = true;
+  if (recurs) return;
+  if (is_typed || name_evidence(cell, {}) > 0) ++signs.names;
+  if (text.starts_with(R"({")")) ++signs.records;
+  if ((is_typed && key.ends_with('?')) || key == "open-ended response") signs.has_prompt = true;
+}
+
+bool is_subheader(const Row& row, std::span<const Row> rows_below) {
+  const TableProfile below(row.cells.size(), rows_below);
+  HeaderSigns signs;
+  for (size_t i = 0; i < row.cells.size(); ++i) add_signs(row.cells[i], below[i], signs);
+  if (signs.has_value) return false;
+  if (signs.records > 1 && signs.records == signs.filled) return true;
+  return signs.has_prompt || signs.names > 1;
+}
+
 }  // namespace
 
 TableStart find_table_start(std::span<const Row> rows, const InputConfig& config) {
@@ -76,20 +139,32 @@ TableStart find_table_start(std::span<const Row> rows, const InputConfig& config
     if (score > best || (score > 0 && score == best && i == first_full)) start = {i, true};
     best = std::max(best, score);
   }
+  while (start.has_header && start.title_rows > 0 &&
+         is_upper_header(top[start.title_rows - 1], top[start.title_rows], config)) {
+    --start.title_rows;
+  }
   // With no header, only a blank row tells a title from reviews that have no label.
   if (best == 0 && fullest > 1 && first_full > 0 && is_blank(top[first_full - 1])) start.title_rows = first_full;
   return start;
+}
+
+size_t count_subheaders(std::span<const Row> rows) {
+  constexpr size_t kMostSubheaders = 3;
+  constexpr size_t kRowsCompared = 100;
+  rows = rows.first(std::min(rows.size(), kRowsCompared));
+  size_t count = 0;
+  while (count < std::min(rows.size(), kMostSubheaders) && is_subheader(rows[count], rows.subspan(count + 1))) ++count;
+  return count;
 }
 
 int name_evidence(const Cell& cell, const InputConfig& config) {
   constexpr size_t kLongestName = 500;
   if (cell.text.size() > kLongestName || is_blank(cell) || looks_numeric(cell.text)) return 0;
   const auto name = fold(cell.text);
-  if (name == fold(config.text_column) || name == fold(config.label_column)) return 2;
-  if (name == fold(config.target_column) && name != kNoColumn) return 2;
+  if (is_named_by_user(name, config)) return 2;
   const auto [role, certain] = meaning_of(name);
   if (!certain) return 0;
-  return role == Role::kOther || role == Role::kCategory ? 1 : 2;
+  return role == Role::kText || role == Role::kLabel || role == Role::kRating || role == Role::kPrediction ? 2 : 1;
 }
 
 bool names_texts(const Cell& cell, const InputConfig& config) {

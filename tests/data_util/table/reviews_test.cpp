@@ -3,8 +3,6 @@
 namespace sentio::test {
 namespace {
 
-using tables::LabelMap;
-
 // The last row's text and label.
 Texts last_review(std::string_view csv, const InputConfig& config = {}) {
   const Scratch scratch;
@@ -18,7 +16,7 @@ Texts last_review(std::string_view csv, const InputConfig& config = {}) {
 
 TEST_CASE("columns are found by their names") {
   const Texts expected{"ok", "pos"};
-  CHECK(last_review("review_id,Review Title,reviewText,Stars,SENTIMENT\n1,A long title,ok,5, pos \n") == expected);
+  CHECK(last_review("review_id,Product Title,reviewText,Stars,SENTIMENT\n1,A long title,ok,5, pos \n") == expected);
   CHECK(last_review("序号,评价,评论内容,商家回复内容\n1,pos,ok,谢谢您的光临\n") == expected);
   CHECK(last_review("text,predicted_label,confidence,score_pos,mine\nok,neg,0.9,0.1,pos\n") == expected);
   CHECK(last_review("reviews.label,reviews.text\npos,ok\n") == expected);
@@ -40,11 +38,13 @@ TEST_CASE("labels are found however far down they start") {
 }
 
 TEST_CASE("a doubt lists the columns and the flag, which settles it") {
-  const std::string csv = "review,comment,label,sentiment\nit is good,it is fine,1,0\n";
-  CHECK_THAT(error_of([&] { last_review(csv); }),
-             ContainsSubstring(R"(column 1 or 2; set --text-column to one of 1 "review", 2 "comment", 3 "label")"));
+  const std::string csv = "review,comment,polarity,sentiment\nit is good,it is fine,1,0\n";
+  CHECK_THAT(
+      error_of([&] { last_review(csv); }),
+      ContainsSubstring(R"(1 "review" (such as "it is good"), 2 "comment" (such as "it is fine"); set --text-column)"));
   auto config = with(&InputConfig::text_column, "COMMENT");
-  CHECK_THAT(error_of([&] { last_review(csv, config); }), ContainsSubstring("column 3 or 4; set --label-column"));
+  CHECK_THAT(error_of([&] { last_review(csv, config); }),
+             ContainsSubstring(R"(3 "polarity" (such as "1"), 4 "sentiment" (such as "0"); set --label-column)"));
   config.label_column = "4";
   CHECK(last_review(csv, config) == Texts{"it is fine", "0"});
   config.label_column = "5";
@@ -59,15 +59,6 @@ TEST_CASE("spellings of one label have one key") {
   for (const auto* spelling : {"1", "1.0", "+1", "１", "1e0"}) CHECK(label_key(spelling) == "1");
   CHECK(label_key("−1") == "-1");
   CHECK(label_key("12345678901234567890") != label_key("12345678901234567891"));
-}
-
-TEST_CASE("label_map renames labels and ranges") {
-  const LabelMap stars("stars");
-  CHECK(Texts{stars("1.0"), stars("3"), stars("4.5"), stars("5 stars"), stars("2星"), stars("9"), stars("#N/A")} ==
-        Texts{"negative", "neutral", "positive", "positive", "negative", "9", ""});
-  const LabelMap own("-2--1=bad, 0=, Good=fine");
-  CHECK(Texts{own("-1"), own("0"), own("GOOD "), own("Other")} == Texts{"bad", "", "fine", "Other"});
-  CHECK_THAT(error_of([] { LabelMap("1-2"); }), ContainsSubstring("is not OLD=NEW"));
 }
 
 }  // namespace sentio::test
