@@ -8,6 +8,7 @@ namespace sentio::tables {
 namespace {
 
 const Phrases& sentences() {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): long patterns run over several lines
   static const Phrases phrases{
       // Somebody wrote nothing.
       "此|该|該|这位|這位|本? 用户|用戶|买家|買家|顾客|顧客|客户|客戶|客人|住客|会员|會員|评价方|評價方|评价人|您? "
@@ -39,6 +40,7 @@ const Phrases& sentences() {
       "此|该|該 用户|用戶 觉得|覺得 商品|这个商品 非常好|很好|较好|不错|不錯|还不错|一般|较差|很差",
       "给出了|給出了 #星|五星 好评|好評|评价|評價",
   };
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   return phrases;
 }
 

@@ -59,7 +59,8 @@ class GridReader : public FixedColumns {
     for (auto& row : subheaders_) {
       rows_.next(row);
       fit(row);
-      skipped.add(row.line);
+      auto& tally = is_blank(row) ? blank_ : skipped;
+      tally.add(row.line);
     }
     skipped.report(source_);
   }

@@ -109,8 +109,20 @@ void add_signs(const Cell& cell, const ColumnProfile& below, HeaderSigns& signs)
   if ((is_typed && key.ends_with('?')) || key == "open-ended response") signs.has_prompt = true;
 }
 
+// Nothing but units above numbers, such as "(1-5)", "%" or "-".
+bool holds_only_units(const Row& row, const TableProfile& below) {
+  for (size_t i = 0; i < row.cells.size(); ++i) {
+    const auto text = trim_unicode(row.cells[i].text);
+    const bool is_unit = text == "-" || text == "%" || text.starts_with('(') || text.starts_with("（");
+    if (text.empty()) continue;
+    if (!is_unit || !below[i].is_numeric()) return false;
+  }
+  return true;
+}
+
 bool is_subheader(const Row& row, std::span<const Row> rows_below) {
   const TableProfile below(row.cells.size(), rows_below);
+  if (holds_only_units(row, below)) return true;
   HeaderSigns signs;
   for (size_t i = 0; i < row.cells.size(); ++i) add_signs(row.cells[i], below[i], signs);
   if (signs.has_value) return false;
@@ -153,7 +165,13 @@ size_t count_subheaders(std::span<const Row> rows) {
   constexpr size_t kRowsCompared = 100;
   rows = rows.first(std::min(rows.size(), kRowsCompared));
   size_t count = 0;
-  while (count < std::min(rows.size(), kMostSubheaders) && is_subheader(rows[count], rows.subspan(count + 1))) ++count;
+  size_t found = 0;
+  for (size_t i = 0; i < rows.size() && found < kMostSubheaders; ++i) {
+    if (is_blank(rows[i])) continue;
+    if (!is_subheader(rows[i], rows.subspan(i + 1))) break;
+    ++found;
+    count = i + 1;
+  }
   return count;
 }
 

@@ -7,12 +7,12 @@ namespace sentio::test {
 TEST_CASE("further header rows are skipped and logged, and the first names the columns") {
   const std::string rows = repeat("2026-03-02,100,Satisfied,It is good.\n2026-03-03,90,Dissatisfied,It broke.\n", 3);
   for (const std::string subheaders :
-       {"Start Date,Progress,How was it?,Please tell us why.\n", ",,Response,Open-Ended Response\n",
+       {"Start Date,Progress,How was it?,Please tell us why.\n", ",,Response,Open-Ended Response\n", "\n,%,,\n",
         "日期,进度,满意度,评论\n"
         R"({"Id": 1},{"Id": 2},{"Id": 3},{"Id": 4})"
         "\n"}) {
     const Log log;
-    const std::string csv = "StartDate,Progress,Q1,Comment\n" + subheaders + rows;
+    const std::string csv = fmt::format("StartDate,Progress,Q1,Comment\n{}{}", subheaders, rows);
     const auto grid = parse("a.csv", csv, with(&InputConfig::text_column, "Comment"));
     CHECK(grid[0] == Texts{"StartDate", "Progress", "Q1", "Comment"});
     CHECK(grid.size() == 7);
