@@ -19,23 +19,83 @@ function targetIn(text, begin, end) {
   return { begin, end, name: decode(begin, end), offset: lengthOf(decode(0, begin)) };
 }
 
+const numberedColumns = (found) => found.columns.map((name, index) => [index + 1, name]);
+
+// A menu for each column that the review is read from, and one more to add another.
+function textMenus(found, options, change) {
+  const chosen = found.texts?.map((index) => String(index + 1)) ?? options.text_column?.split(",") ?? [];
+  const canAdd = chosen.length < found.columns.length;
+  return [...chosen, ...(canAdd ? [""] : [])].map((column, place) => {
+    const choices = numberedColumns(found).filter(([number]) => String(number) === column || !chosen.includes(String(number)));
+    const choose = (value) => change({ text_column: chosen.toSpliced(place, 1, value).filter(Boolean).join(",") || undefined });
+    const select = selectOf([["", "—"], ...choices], column, choose, { id: place ? `text-column-${place + 1}` : "text-column" });
+    return labelled(place ? say("joined with", "连同") : say("Reviews", "评论列"), select);
+  });
+}
+
+function columnMenu(key, name, blank, found, options, change) {
+  const isAnswer = (column) => key === "label" && /^(predicted_label|confidence|score_)/.test(column);
+  const choices = numberedColumns(found).filter(([, column]) => !isAnswer(column));
+  const chosen = typeof found[key] === "number" ? found[key] + 1 : options[`${key}_column`] ?? blank[0];
+  return labelled(name, selectOf([blank, ...choices], chosen, (value) => change({ [`${key}_column`]: value }), { id: `${key}-column` }));
+}
+
+// Only where there are labels that the model lacks, which may be ratings.
+function scaleMenu(found, options, change) {
+  const hasForeignLabels = found.rows.some(([, own]) => own && !model.labels.includes(own));
+  if (!hasForeignLabels && !options.label_map) return "";
+  const choices = [
+    ["", say("written", "原样")],
+    ["stars", say("ratings", "评分")],
+    ...[5, 10, 100].map((top) => [`stars/${top}`, say(`ratings out of ${top}`, `${top} 分制评分`)]),
+  ];
+  const select = selectOf(choices, options.label_map ?? "", (value) => change({ label_map: value }), { id: "label-scale" });
+  return labelled(say("read as", "读作"), select);
+}
+
+function verbatimBox(options, change) {
+  const box = html("input", { type: "checkbox", id: "sheet-verbatim" });
+  box.checked = Boolean(options.verbatim);
+  box.addEventListener("change", () => {
+    if (mayDropLabels()) change({ verbatim: box.checked || undefined });
+    else box.checked = !box.checked;
+  });
+  return html("label", { class: "plain" }, box, " ", say("Every row as it stands", "每行照原样读取"));
+}
+
 function showColumns(file, options, found) {
-  const columns = found.columns.map((name, index) => [index + 1, name]);
-  const choice = (key, name, blank) => labelled(name, selectOf(
-    [blank, ...columns.filter(([, column]) => key !== "label" || !/^(predicted_label|confidence|score_)/.test(column))],
-    typeof found[key] === "number" ? found[key] + 1 : options[`${key}_column`] ?? blank[0],
-    (value) => readSheet(file, { ...options, [`${key}_column`]: value }), { id: `${key}-column` }));
+  const change = (changes) => {
+    const entries = Object.entries({ ...options, ...changes });
+    readSheet(file, Object.fromEntries(entries.filter(([, value]) => value !== undefined)));
+  };
+  const labelMenus = () => [
+    columnMenu("label", say("Its own labels", "已有标签列"), ["none", say("none", "无")], found, options, change),
+    scaleMenu(found, options, change),
+  ];
   byId("sheet-columns").replaceChildren(
-    choice("text", say("Reviews", "评论列"), ["", "—"]),
-    model.needs_targets ? choice("target", say("Targets", "对象列"), ["", "—"]) : "",
-    model.finds_targets ? "" : choice("label", say("Its own labels", "已有标签列"), ["none", say("none", "无")]));
-  byId("sheet-preview").replaceChildren(table(found.columns, (found.rows ?? []).slice(0, 5).map(([cells]) => cells.map(cellText))));
-  byId("sheet-notes").replaceChildren(...(found.notes ?? []).filter((note) => !note.startsWith("texts from")).map((note) => html("li", {}, note)));
+    ...textMenus(found, options, change),
+    model.needs_targets ? columnMenu("target", say("Targets", "对象列"), ["", "—"], found, options, change) : "",
+    ...(model.finds_targets ? [] : labelMenus()),
+    verbatimBox(options, change));
+  byId("sheet-preview").replaceChildren(table(found.columns, found.rows.slice(0, 5).map(([cells]) => cells.map(cellText))));
+  const notes = (found.notes ?? []).filter((note) => !note.startsWith("texts from"));
+  byId("sheet-notes").replaceChildren(...notes.map((note) => html("li", {}, withoutFlags(note))));
+}
+
+// The page has menus where a message names flags.
+const withoutFlags = (message) => message.replace(/; (set )?--[a-z].*$| \(--verbatim[^)]*\)/s, "");
+
+function doubtInWords(doubt) {
+  const request = doubt.includes("--label-map")
+    ? say("Choose how to read the labels below.", "请在下方选择标签的读法。")
+    : say("Choose the columns below.", "请在下方选择列。");
+  return `${request} (${withoutFlags(doubt)})`;
 }
 
 // Corrections outlive a change of columns, since the rows are the same.
 const readSheet = latestOnly("sheet-error", async (isLatest, file, options) => {
-  const earlier = sheet?.file === file && sheet.options.sheet === options.sheet ? sheet : null;
+  const hasSameRows = sheet?.file === file && ["sheet", "verbatim"].every((key) => sheet.options[key] === options[key]);
+  const earlier = hasSameRows ? sheet : null;
   sheet = { file, options, rows: earlier?.rows ?? [], hasUnsavedLabels: earlier?.hasUnsavedLabels };
   byId("sheet-name").textContent = file.name;
   byId("sheet-choices").hidden = false;
@@ -47,10 +107,10 @@ const readSheet = latestOnly("sheet-error", async (isLatest, file, options) => {
   const found = await upload("table", file, options).finally(() => isLatest() && showProgress(0, 0));
   if (!isLatest()) return;
   showColumns(file, options, found);
-  if (found.doubt) throw new Error(`${say("Choose the columns below.", "请在下方选择列。")} (${found.doubt.split(";")[0]})`);
+  if (found.doubt) throw new Error(doubtInWords(found.doubt));
   Object.assign(sheet, { columns: found.columns, textColumn: found.text, labelColumn: found.label, targetColumn: found.target, renamed: new Map() });
-  sheet.rows = found.rows.map(([cells, own, begin, end], index) => {
-    const text = cellText(cells[found.text]);
+  sheet.rows = found.rows.map(([cells, own, begin, end, review], index) => {
+    const text = review ?? cellText(cells[found.text]);
     return { index, cells, text, own, target: targetIn(text, begin, end), corrected: earlier?.rows[index]?.corrected ?? "" };
   });
   await scoreSheet(isLatest);

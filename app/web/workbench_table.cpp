@@ -32,14 +32,16 @@ InputConfig input_of(const WorkbenchRequest& request, const Model& model) {
   };
   take("text_column", input.text_column);
   take("label_column", input.label_column);
+  take("label_map", input.label_map);
   take("sheet", input.sheet);
   take("encoding", input.encoding);
+  if (query_field(request.http.query, "verbatim") == "true") input.verbatim = true;
   if (model.has_targets) take("target_column", input.target_column);
   return input;
 }
 
-// [[cells, its label, its target's first byte, and the byte after]]. Built by hand, as a tree would be many times
-// larger.
+// [[cells, its label, its target's first byte, the byte after, and its text if that is not just its cell]]. Built by
+// hand, as a tree would be many times larger.
 std::string rows_as_json(ReviewReader& reader, const Labels& labels, const tables::Source& file) {
   std::string text = "[";
   int64_t count = 0;
@@ -57,7 +59,13 @@ std::string rows_as_json(ReviewReader& reader, const Labels& labels, const table
     const int32_t known = label.empty() ? -1 : labels.find(label);
     tables::append_json_string(text, known < 0 ? label : labels.names()[known]);
     const Span target = reader.target().value_or(Span{});
-    text += fmt::format(",{},{}]", target.begin, target.end);
+    text += fmt::format(",{},{}", target.begin, target.end);
+    const auto review = reader.text(row);
+    if (review != row.cells[reader.choice().text].text) {
+      text += ',';
+      tables::append_json_string(text, review);
+    }
+    text += ']';
   }
   return text + "]";
 }
@@ -71,6 +79,20 @@ json take_line(std::string_view& text) {
 
 json or_null(std::optional<size_t> column) {
   return column ? json(*column) : json();
+}
+
+// The columns and the first rows, from which the user can settle a doubt. Null if the file has no rows.
+json preview(const tables::Source& file, const InputConfig& input) {
+  constexpr size_t kRowsShown = 5;
+  const auto table = tables::open_source(file, input);
+  json rows = json::array();
+  for (Row row; rows.size() < kRowsShown && table->next(row);) {
+    json cells = json::array();
+    for (const auto& cell : row.cells) cells.push_back(packed(cell));
+    rows.push_back(json::array({std::move(cells)}));
+  }
+  if (rows.empty()) return {};
+  return {{"columns", table->columns()}, {"rows", std::move(rows)}};
 }
 
 }  // namespace
@@ -87,19 +109,24 @@ Response read_table(const WorkbenchRequest& request) {
   const InputConfig input = input_of(request, model);
   const bool has_no_labels = input.label_column == kNoColumn || model.config.finds_targets();
   std::optional<ReviewReader> reader;
+  std::string rows;
   try {
     reader.emplace(file, input, has_no_labels ? ReviewReader::Need::kTexts : ReviewReader::Need::kTextsAndAnyLabels);
     if (model.has_targets) reader->require_targets();
+    // Any row may show that the scale of ratings is wrong.
+    if (!input.label_map.empty()) rows = rows_as_json(*reader, model.labels, file);
   } catch (const InputError& error) {
-    // If the file opens at all, only its columns are in doubt, and the user can choose them.
-    const auto table = tables::open_source(file, input);
-    if (Row row; !table->next(row)) throw;
-    return json_response({{"columns", table->columns()}, {"doubt", error.what()}});
+    // If the file opens at all, only its columns or its ratings are in doubt, and the user can choose.
+    json found = preview(file, input);
+    if (found.is_null()) throw;
+    found["doubt"] = error.what();
+    return json_response(found);
   }
-  const auto rows = rows_as_json(*reader, model.labels, file);
+  if (rows.empty()) rows = rows_as_json(*reader, model.labels, file);
   const auto& choice = reader->choice();
   Response response = json_response({{"columns", reader->columns()},
                                      {"text", choice.text},
+                                     {"texts", choice.texts},
                                      {"label", or_null(choice.label)},
                                      {"target", or_null(choice.target)},
                                      {"notes", notes}});
