@@ -1,5 +1,5 @@
-option(SENTIO_RICH_FORMATS "Read and write Excel, Parquet and XML; needs Arrow, FreeXL, expat and libzip" ON)
-option(SENTIO_IMAGES "Read the text in screenshots; needs Tesseract" ON)
+option(SENTIO_RICH_FORMATS "Read and write Excel, Parquet and XML; needs Arrow, expat and libzip" ON)
+option(SENTIO_IMAGES "Read the text in screenshots; needs Tesseract and libexif" ON)
 
 function(table_sources)
   list(TRANSFORM ARGN PREPEND table/)
@@ -13,6 +13,8 @@ table_sources(
   read/delimited.cpp read/encoding.cpp read/folder.cpp read/grid.cpp read/header.cpp read/image.cpp read/json.cpp
   read/json_parser.cpp read/json_rows.cpp read/lines.cpp read/open.cpp read/record_parser.cpp read/separator.cpp
   read/source.cpp read/text_stream.cpp read/three_lines.cpp
+  read/json_records.cpp read/json_schema.cpp
+ 
   write/create.cpp write/delimited.cpp write/json.cpp)
 
 if(SENTIO_RICH_FORMATS)
@@ -21,8 +23,10 @@ if(SENTIO_RICH_FORMATS)
   pkg_check_modules(excel REQUIRED IMPORTED_TARGET expat freexl libzip)
   target_link_libraries(data_util PRIVATE Parquet::parquet_shared PkgConfig::excel)
   table_sources(
-    excel_values.cpp read/parquet.cpp read/semeval.cpp read/workbook.cpp read/xls.cpp read/xlsx.cpp
-    read/xlsx_book.cpp read/xml.cpp read/zipped_xml.cpp write/parquet.cpp write/xlsx.cpp)
+    excel_values.cpp
+    read/parquet.cpp read/semeval.cpp read/workbook.cpp read/xls.cpp
+    read/xlsx.cpp read/xlsx_book.cpp read/xml.cpp read/zipped_xml.cpp write/parquet.cpp
+    write/xlsx.cpp)
 else()
   table_sources(no_rich_formats.cpp)
 endif()
@@ -30,11 +34,11 @@ endif()
 if(SENTIO_IMAGES)
   find_package(OpenMP REQUIRED)
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(ocr REQUIRED IMPORTED_TARGET tesseract lept)
+  pkg_check_modules(ocr REQUIRED IMPORTED_TARGET tesseract lept libexif)
   find_path(SENTIO_TESSDATA eng.traineddata PATH_SUFFIXES share/tessdata share/tesseract-ocr/5/tessdata REQUIRED)
   target_link_libraries(data_util PRIVATE PkgConfig::ocr OpenMP::OpenMP_CXX)
   set_source_files_properties(table/read/tesseract.cpp PROPERTIES COMPILE_DEFINITIONS SENTIO_TESSDATA="${SENTIO_TESSDATA}")
-  table_sources(read/tesseract.cpp)
+  table_sources( read/tesseract.cpp)
 else()
   table_sources(read/no_tesseract.cpp)
 endif()

@@ -19,20 +19,20 @@ class Handler {
  public:
   static constexpr size_t max_array_size = -1, max_object_size = -1, max_string_size = -1, max_key_size = -1;
 
-  explicit Handler(JsonRows* rows) : rows_(rows) {}
+  Handler(JsonEvents* events, const Source* source) : events_(events), source_(source) {}
 
   static bool on_document_begin(Error&) { return true; }
   static bool on_document_end(Error&) { return true; }
   static bool on_comment_part(Text, Error&) { return true; }
   static bool on_comment(Text, Error&) { return true; }
-  bool on_array_begin(Error&) { return rows_->open('['), true; }
-  bool on_array_end(size_t, Error&) { return rows_->close(']'), true; }
-  bool on_object_begin(Error&) { return rows_->open('{'), true; }
-  bool on_object_end(size_t, Error&) { return rows_->close('}'), true; }
+  bool on_array_begin(Error&) { return open('['); }
+  bool on_array_end(size_t, Error&) { return close(']'); }
+  bool on_object_begin(Error&) { return open('{'); }
+  bool on_object_end(size_t, Error&) { return close('}'); }
   bool on_key_part(Text part, size_t, Error&) { return keep(part); }
   bool on_string_part(Text part, size_t, Error&) { return keep(part); }
   bool on_number_part(Text part, Error&) { return keep(part); }
-  bool on_key(Text end, size_t, Error&) { return rows_->key(whole(end)), parts_.clear(), true; }
+  bool on_key(Text end, size_t, Error&) { return give_key(end); }
   bool on_string(Text end, size_t, Error&) { return give(end, Cell::Kind::kText); }
   bool on_int64(int64_t, Text end, Error&) { return give(end, Cell::Kind::kNumber); }
   bool on_uint64(uint64_t, Text end, Error&) { return give(end, Cell::Kind::kNumber); }
@@ -44,22 +44,48 @@ class Handler {
     return std::isnan(value) ? on_null(error) : give(end, Cell::Kind::kNumber);
   }
 
+  bool is_inside_value() const { return depth_ > 0; }
+
  private:
-  bool keep(Text part) {
-    parts_ += part;
-    rows_->check_size(parts_.size());
+  bool open(char bracket) {
+    ++depth_;
+    events_->open(bracket);
     return true;
   }
 
-  std::string_view whole(Text end) { return parts_.empty() ? std::string_view(end) : parts_ += end; }
+  bool close(char bracket) {
+    --depth_;
+    events_->close(bracket);
+    return true;
+  }
 
-  bool give(Text end, Cell::Kind kind) {
-    rows_->value(whole(end), kind);
+  bool keep(Text part) {
+    parts_ += part;
+    source_->check_cell(events_->line, parts_.size());
+    return true;
+  }
+
+  std::string_view whole(Text end) {
+    if (parts_.empty()) return {end.data(), end.size()};
+    parts_ += end;
+    return parts_;
+  }
+
+  bool give_key(Text end) {
+    events_->key(whole(end));
     parts_.clear();
     return true;
   }
 
-  JsonRows* rows_;
+  bool give(Text end, Cell::Kind kind) {
+    events_->value(whole(end), kind);
+    parts_.clear();
+    return true;
+  }
+
+  JsonEvents* events_;
+  const Source* source_;
+  size_t depth_ = 0;
   std::string parts_;
 };
 // NOLINTEND(readability-identifier-naming, readability-named-parameter)
@@ -78,40 +104,37 @@ struct JsonParser::Library {
   json::basic_parser<Handler> parser;
 };
 
-JsonParser::JsonParser(TextStream text, std::string list_key)
+JsonParser::JsonParser(TextStream text, JsonEvents& events)
     : text_(std::move(text)),
-      rows_(text_.source(), std::move(list_key)),
-      library_(new Library{json::basic_parser<Handler>(lenient_options(), &rows_)}) {}
+      events_(&events),
+      library_(new Library{json::basic_parser<Handler>(lenient_options(), &events, &text_.source())}) {}
 
 JsonParser::~JsonParser() = default;
 
-bool JsonParser::next(Row& row) {
+bool JsonParser::parse_more() {
   constexpr size_t kLongestPiece = 4096;
   auto& parser = library_->parser;
-  while (rows_.ready.empty()) {
-    // No more than a line at a time, so that each row and each fault has its line.
-    const auto text = text_.ahead().substr(0, kLongestPiece);
-    if (text.empty() && rows_.is_inside_value()) {
-      source().fail_at(rows_.line, "the JSON stops with a bracket still open; export the whole file again");
-    }
-    if (text.empty()) return false;
-    rows_.line = text_.line();
-    Error error;
-    const auto piece = text.substr(0, first_line(text).size_with_end);
-    const size_t used = parser.write_some(/*more=*/true, piece.data(), piece.size(), error);
-    if (error == json::error::too_deep) {
-      source().fail_at(rows_.line, "it is nested past the limit of {} levels; flatten it", kMaxNesting);
-    }
-    if (error) {
-      source().fail_at(rows_.line,
-                       R"(it is not valid JSON at "{:.30}"; mend it there, or at the end of the line above)",
-                       valid_utf8(first_line(text.substr(used)).text));
-    }
-    text_.skip(used);
-    if (parser.done()) parser.reset();
+  const Source& source = text_.source();
+  const auto text = text_.ahead().substr(0, kLongestPiece);
+  if (text.empty() && parser.handler().is_inside_value()) {
+    source.fail_at(events_->line, "the JSON stops with a bracket still open; export the whole file again");
   }
-  row = std::move(rows_.ready.front());
-  rows_.ready.pop_front();
+  if (text.empty()) return false;
+
+  // No more than a line at a time, so that each row and each fault has its line.
+  events_->line = text_.line();
+  const auto piece = text.substr(0, first_line(text).size_with_end);
+  Error error;
+  const size_t used = parser.write_some(/*more=*/true, piece.data(), piece.size(), error);
+  if (error == json::error::too_deep) {
+    source.fail_at(events_->line, "it is nested past the limit of {} levels; flatten it", kMaxNesting);
+  }
+  if (error) {
+    source.fail_at(events_->line, R"(it is not valid JSON at "{:.30}"; mend it there, or at the end of the line above)",
+                   valid_utf8(first_line(text.substr(used)).text));
+  }
+  text_.skip(used);
+  if (parser.done()) parser.reset();
   return true;
 }
 

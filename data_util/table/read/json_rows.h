@@ -2,54 +2,69 @@
 
 #include <deque>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
-#include "data_util/table/read/source.h"
+#include "data_util/table/read/json_parser.h"
+#include "data_util/table/read/json_schema.h"
 
 namespace sentio::tables {
 
-// Builds rows from the events of a JSON parser. A row is an object, an array or a lone text; rows stand one after
-// another or in an array, which may be the value of `list_key` in an outer object.
-class JsonRows {
+// Builds a row of each value of the field `records`, with a column for each field under it.
+class JsonRows : public JsonEvents {
  public:
-  JsonRows(Source source, std::string list_key);
+  JsonRows(Source source, JsonSchema schema, size_t records);
+  JsonRows(const JsonRows&) = delete;
+  JsonRows& operator=(const JsonRows&) = delete;
+  ~JsonRows() override = default;
 
-  void open(char bracket);
-  void close(char bracket);
-  void key(std::string_view name);
-  void value(std::string_view text, Cell::Kind kind);
+  const std::vector<std::string>& columns() const { return columns_; }
 
-  // Fails if the value that is being read is too long with this many more bytes.
-  void check_size(size_t more) const { source_.check_cell(line, nested_.size() + more); }
+  void open(char bracket) override;
+  void close(char bracket) override;
+  void key(std::string_view name) override;
+  void value(std::string_view text, Cell::Kind kind) override;
 
-  bool is_inside_value() const { return !brackets_.empty(); }
-
-  int64_t line = 1;  // that the parser is in
   std::deque<Row> ready;
-  std::vector<std::string> keys;       // in order of first sight; cell i of a row is the value of key i
-  std::vector<std::string> list_keys;  // those that hold an array of objects
 
  private:
-  size_t depth() const { return brackets_.size(); }
-  bool is_outside_list() const;
-  void select_column(std::string_view name);
-  void separate_nested();
-  void set_cell(std::string_view text, Cell::Kind kind);
+  static constexpr size_t kNone = -1;
+
+  // The values that one row has for one column.
+  struct Values {
+    size_t count = 0;
+    bool agree = true;  // they are one value, given by several objects, such as annotators
+    std::string json;   // the start of their array, once there are two
+  };
+
+  void lay_out_columns();
+  size_t skip_late_key(std::string_view name);
+  void add_lone_value(size_t field, std::string_view text, Cell::Kind kind);
+  void add_value(size_t field, std::string_view text, Cell::Kind kind);
+  void add_further_value(size_t column, const Cell& cell);
+  void separate_json();
+  void end_json();
   void begin_row();
+  void end_row();
 
   Source source_;
-  std::string list_key_;
-  bool in_list_ = false;  // whether the outer object's last key was list_key_
+  JsonSchema schema_;
+  size_t records_;
+  std::vector<std::string> columns_;
+  std::vector<size_t> column_of_field_;
+  std::vector<bool> stays_json_;  // by field
+  JsonCursor cursor_;
   int64_t documents_ = 0;
-  std::string brackets_;  // those that are open
-  size_t row_depth_ = 0;  // how many are open within the row, or 0 between rows
-  std::unordered_map<std::string, size_t> column_of_key_;
+  bool warned_ = false;
+
   Row row_;
+  std::vector<Values> values_;  // by column
   size_t row_bytes_ = 0;
-  size_t column_ = 0;
-  size_t values_ = 0;   // in the row so far
-  std::string nested_;  // the JSON of the cell that is being read
+  size_t row_depth_ = 0;    // the cursor's inside the row, or 0 between rows
+  size_t open_arrays_ = 0;  // inside the row
+
+  std::string json_;  // of a value that is kept whole
+  size_t json_field_ = 0;
+  size_t json_depth_ = 0;
 };
 
 }  // namespace sentio::tables
