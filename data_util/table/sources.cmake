@@ -13,8 +13,8 @@ table_sources(
   read/delimited.cpp read/encoding.cpp read/folder.cpp read/grid.cpp read/header.cpp read/image.cpp read/json.cpp
   read/json_parser.cpp read/json_rows.cpp read/lines.cpp read/open.cpp read/record_parser.cpp read/separator.cpp
   read/source.cpp read/text_stream.cpp read/three_lines.cpp
-  read/json_records.cpp read/json_schema.cpp
- 
+  read/folder_of_tables.cpp read/folder_of_texts.cpp read/gzip.cpp read/json_records.cpp read/json_schema.cpp
+  read/record_syntax.cpp
   write/create.cpp write/delimited.cpp write/json.cpp)
 
 if(SENTIO_RICH_FORMATS)

@@ -33,17 +33,20 @@ std::string guess_encoding(std::string_view bytes) {
   const std::unique_ptr<uchardet, decltype(&uchardet_delete)> detector(uchardet_new(), uchardet_delete);
   uchardet_handle_data(detector.get(), bytes.data(), bytes.size());
   uchardet_data_end(detector.get());
-  const std::string name = uchardet_get_charset(detector.get());
-  // The few accents of English text cannot tell the Latin code pages apart.
-  const bool is_latin = name.starts_with("ISO-8859") || name.starts_with("IBM") || name.starts_with("MAC-CENTRAL") ||
-                        name == "WINDOWS-1250" || name == "WINDOWS-1257" || name == "WINDOWS-1258" || name == "VISCII";
-  return is_latin ? "WINDOWS-1252" : name;
+  return uchardet_get_charset(detector.get());
 }
 
 bool is_binary(std::string_view bytes) {
   const size_t controls =
       std::ranges::count_if(bytes, [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < '\x1A'); });
   return controls > 2 && controls * 25 > bytes.size() && marked_encoding(bytes).empty();
+}
+
+std::optional<std::string> decode_short(std::string_view bytes, const std::string& encoding) {
+  const icu::UnicodeString units(bytes.data(), static_cast<int32_t>(bytes.size()), encoding.c_str());
+  if (units.isBogus() != 0) return std::nullopt;
+  std::string text;
+  return units.toUTF8String(text);
 }
 
 std::string valid_utf8(std::string_view bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ std::string guess_encoding(std::string_view bytes);
 
 // Whether the first bytes of a file are too full of control characters to be text.
 bool is_binary(std::string_view bytes);
+
+// A few bytes as UTF-8, or nothing if ICU lacks the encoding.
+std::optional<std::string> decode_short(std::string_view bytes, const std::string& encoding);
 
 // With U+FFFD for each broken byte.
 std::string valid_utf8(std::string_view bytes);

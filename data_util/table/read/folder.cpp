@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <cstring>
-#include <map>
+#include <set>
 
-#include "data_util/table/read/encoding.h"
-#include "data_util/table/read/formats.h"
-#include "data_util/table/read/image.h"
+#include "data_util/table/read/folder_files.h"
+#include "data_util/table/read/record_syntax.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {
@@ -18,15 +17,22 @@ struct Listing {
   Names folders;
 };
 
+// "~$" starts the lock file of an open workbook.
+bool is_hidden(const std::string& name) {
+  return name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX" || name == "Thumbs.db" ||
+         name == "desktop.ini";
+}
+
 // In the order of a file manager, with 9 before 10, and without what it hides.
 Listing list(const Path& folder) {
   Listing listing;
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(folder, error)) {
     auto name = entry.path().filename().string();
-    if (name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db" || name == "desktop.ini") continue;
+    if (is_hidden(name)) continue;
     if (entry.is_other()) throw InputError("{} is a pipe or a device; move it away", entry.path().string());
-    (entry.is_directory() ? listing.folders : listing.files).push_back(std::move(name));
+    Names& names = entry.is_directory() ? listing.folders : listing.files;
+    names.push_back(std::move(name));
   }
   if (error) throw InputError("cannot read {}: {}", folder.string(), error.message());
   for (auto* names : {&listing.files, &listing.folders}) {
@@ -35,76 +41,75 @@ Listing list(const Path& folder) {
   return listing;
 }
 
-bool is_unicode(std::string_view bytes) {
-  return is_mostly_utf8(bytes) || !marked_encoding(bytes).empty();
+Names files_in_subfolders(const Source& folder, const Names& subfolders) {
+  Names files;
+  for (const auto& subfolder : subfolders) {
+    const auto inside = list(folder.path() / subfolder);
+    if (!inside.folders.empty()) {
+      folder.fail("{} holds folders, not only texts; name the folder that has one folder for each label", subfolder);
+    }
+    for (const auto& name : inside.files) files.push_back(fmt::format("{}/{}", subfolder, name));
+  }
+  return files;
 }
 
-class FolderReader : public FixedColumns {
- public:
-  FolderReader(Source folder, std::string encoding)
-      : FixedColumns({"file", "text", "label"}), folder_(std::move(folder)), given_encoding_(std::move(encoding)) {
-    const auto top = list(folder_.path());
-    for (const auto& label : top.folders) {
-      const auto inside = list(folder_.path() / label);
-      if (!inside.folders.empty()) {
-        folder_.fail("{} holds folders, not only texts; name the folder that has one folder for each label", label);
-      }
-      for (const auto& name : inside.files) files_.push_back(fmt::format("{}/{}", label, name));
+bool has_table_extension(std::string_view name) {
+  static const std::set<std::string> extensions{".csv",    ".tsv",  ".json", ".jsonl",
+                                                ".ndjson", ".xlsx", ".xls",  ".parquet"};
+  return extensions.contains(format_extension(name));
+}
+
+// What comes with a data set, and is none of its data.
+bool is_note(const std::string& file) {
+  const auto name = lower_case(Path(file).filename().string());
+  return name.starts_with("readme") || name.starts_with("license") || name == "_success" || name.ends_with(".md");
+}
+
+// Looking into every file would double the work on a folder of texts, so the first speaks for those of no extension.
+bool holds_tables(const Source& folder, const Names& files) {
+  if (std::ranges::any_of(files, has_table_extension)) return true;
+  const auto first = std::ranges::find_if_not(files, is_note);
+  return first != files.end() && starts_as_table(Source(folder.path() / *first).head());
+}
+
+Names tables_among(const Source& folder, const Names& files) {
+  Names tables;
+  Names notes;
+  for (const auto& file : files) {
+    if (has_table_extension(file) || starts_as_table(Source(folder.path() / file).head())) {
+      tables.push_back(file);
+    } else if (is_note(file)) {
+      notes.push_back(file);
+    } else {
+      folder.fail("it holds tables, and also {}, which may be one text; keep one kind, or name one file", file);
     }
-    if (files_.empty()) {
-      files_ = top.files;
-      columns_.pop_back();
-    } else if (!top.files.empty()) {
-      folder_.warn("files outside the labels' folders, skipped: {}, such as {}", top.files.size(), top.files[0]);
-    }
-    if (files_.empty()) folder_.fail("the folder holds no files");
   }
-
-  bool next(Row& row) override {
-    if (given_ == files_.size()) return false;
-    const auto& name = files_[given_++];
-    const Source file(folder_.path() / name);
-    const auto text = text_of(file);
-    file.check_cell(1, text.size());
-    row = {{{valid_utf8(name)}, {std::string(trim(text))}, {valid_utf8(name.substr(0, name.find('/')))}},
-           static_cast<int64_t>(given_)};
-    row.cells.resize(columns_.size());
-    return true;
-  }
-
- private:
-  std::string text_of(const Source& file) {
-    if (is_image(file.head())) return text_of_image(file);
-    if (given_encoding_.empty() && is_binary(file.head())) file.fail("it is neither text nor an image; move it away");
-    return TextStream(file, encoding_of(file)).read_all(kMaxCellBytes);
-  }
-
-  // One review is too short to tell its encoding by, so the files that are not Unicode vote.
-  std::string encoding_of(const Source& file) {
-    if (!given_encoding_.empty() || is_unicode(file.head())) return given_encoding_;
-    if (voted_encoding_) return *voted_encoding_;
-    std::map<std::string, size_t> votes{{"", 0}};
-    for (size_t i = given_ - 1; i < std::min(files_.size(), given_ + 200); ++i) {
-      const Source voter(folder_.path() / files_[i]);
-      const auto guess = is_unicode(voter.head()) || is_image(voter.head()) ? "" : guess_encoding(voter.head());
-      if (!guess.empty()) votes[guess] += voter.head().size();
-    }
-    voted_encoding_ = std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
-    if (!voted_encoding_->empty()) folder_.note("read as {}; set --encoding if that is wrong", *voted_encoding_);
-    return *voted_encoding_;
-  }
-
-  Source folder_;
-  std::string given_encoding_;
-  std::optional<std::string> voted_encoding_;
-  Names files_;  // from the folder
-  size_t given_ = 0;
-};
+  if (!notes.empty()) folder.warn("files that are not tables, skipped: {}, such as {}", notes.size(), notes[0]);
+  return tables;
+}
 
 }  // namespace
 
+bool starts_as_table(std::string_view head) {
+  const bool starts_records = starts_json(head) && head.find("\":") != std::string_view::npos;
+  return starts_records || is_zip(head) || is_compound_file(head) || is_parquet(head);
+}
+
 Table open_folder(const Source& source, const InputConfig& config) {
-  return std::make_unique<FolderReader>(source, config.encoding);
+  const Listing top = list(source.path());
+  Names files = files_in_subfolders(source, top.folders);
+  const bool has_subfolders = !files.empty();
+  if (!has_subfolders) files = top.files;
+  if (files.empty()) source.fail("the folder holds no files");
+
+  if (holds_tables(source, files)) {
+    if (has_subfolders) files.insert(files.begin(), top.files.begin(), top.files.end());
+    return open_folder_of_tables(source, tables_among(source, files), config);
+  }
+  if (has_subfolders && !top.files.empty()) {
+    source.warn("files outside the labels' folders, skipped: {}, such as {}", top.files.size(), top.files[0]);
+  }
+  return open_folder_of_texts(source, std::move(files), config);
 }
 
 }  // namespace sentio::tables

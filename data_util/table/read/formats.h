@@ -15,6 +15,21 @@ namespace sentio::tables {
 
 using Table = std::unique_ptr<TableReader>;
 
+inline bool is_zip(std::string_view head) {
+  return head.starts_with("PK\3\4");
+}
+
+inline bool is_compound_file(std::string_view head) {
+  return head.starts_with("\xD0\xCF\x11\xE0");
+}
+
+inline bool is_parquet(std::string_view head) {
+  return head.starts_with("PAR1\x15");
+}
+
+// In lower case, and ".csv" for "a.csv.gz".
+std::string format_extension(std::string_view name);
+
 // Picks one of the others by the content.
 Table open_source(const Source& source, const InputConfig& config);
 

@@ -3,6 +3,7 @@
 #include "data_util/table/read/encoding.h"
 #include "data_util/table/read/formats.h"
 #include "data_util/table/read/image.h"
+#include "data_util/table/read/record_syntax.h"
 #include "data_util/table/read/separator.h"
 #include "data_util/table/reviews.h"
 #include "getConfig/strings.h"
@@ -10,13 +11,11 @@
 namespace sentio::tables {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr std::string_view kAdvice = "save the reviews as CSV, xlsx, JSON Lines or Parquet";
 
 void refuse_unless_text(const Source& source, const InputConfig& config) {
   constexpr auto kCompressors = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"\x1F\x8B", "gzip"},
+      {"\x1F\x8B", "gzip twice"},
       {"\xFD\x37zXZ", "xz"},
       {"BZh91AY", "bzip2"},
       {"\x28\xB5\x2F\xFD", "zstd"},
@@ -25,6 +24,10 @@ void refuse_unless_text(const Source& source, const InputConfig& config) {
   });
   for (const auto& [magic, name] : kCompressors) {
     if (source.head().starts_with(magic)) source.fail("it is compressed with {}; unpack it first", name);
+  }
+  constexpr size_t kTarMagicAt = 257;
+  if (source.head().size() > kTarMagicAt && source.head().substr(kTarMagicAt - 1).starts_with({"\0ustar", 6})) {
+    source.fail("it is a tar archive; unpack it, and name a file or a folder of it");
   }
   if (source.head().starts_with("%PDF-")) source.fail("it is a PDF document; {}", kAdvice);
   if (config.encoding.empty() && is_binary(source.head())) {
@@ -36,14 +39,6 @@ TextStream open_text(const Source& source, const InputConfig& config) {
   if (source.is_folder()) source.fail("it is a folder; name a text file");
   refuse_unless_text(source, config);
   return {source, config.encoding};
-}
-
-// A review may start with a bracket too, as in "[smile] tasty".
-bool starts_json(std::string_view text) {
-  while (text.starts_with("//") || text.starts_with("```")) text = trim(text.substr(first_line(text).size_with_end));
-  if (!text.starts_with('{') && !text.starts_with('[')) return false;
-  const auto inside = trim(text.substr(1));
-  return !inside.empty() && (text[0] == '{' ? R"("})"sv : R"("{[]/)"sv).find(inside[0]) != std::string_view::npos;
 }
 
 bool starts_markup(std::string_view text) {
@@ -80,29 +75,41 @@ std::optional<char> take_separator_line(TextStream& text) {
 Table open_text_table(TextStream text, const InputConfig& config) {
   if (const auto separator = take_separator_line(text)) return open_delimited(std::move(text), *separator, config);
   const auto start = trim(text.ahead());
+  refuse_near_json(text.source(), start);
   if (starts_json(start)) return open_json(std::move(text), config);
   if (starts_semeval(start)) return open_semeval(std::move(text), config);
   if (starts_markup(start)) text.source().fail("it is HTML, or XML that is not SemEval's; {}", kAdvice);
   if (starts_three_lines(start)) return open_three_lines(std::move(text));
 
   if (has_fasttext_label(first_line(start).text)) return open_fasttext(std::move(text));
-  const auto extension = lower_case(text.source().path().extension().string());
+  const auto extension = format_extension(text.source().path().native());
   const auto separator = find_separator(text.ahead(), extension == ".csv" || extension == ".tsv", config);
   if (separator) return open_delimited(std::move(text), *separator, config);
   return has_fasttext_label(start) ? open_fasttext(std::move(text)) : open_plain_lines(std::move(text));
 }
 
+Table open_file(const Source& source, const InputConfig& config) {
+  const auto head = source.head();
+  if (head.empty() && source.path() != "-") source.fail("the file is empty; export it again");
+  if (is_zip(head)) return open_xlsx(source, config);
+  if (is_compound_file(head)) return open_xls(source, config);
+  if (is_parquet(head)) return open_parquet(source);
+  if (is_image(head)) return open_image(source);
+  return open_text_table(open_text(source, config), config);
+}
+
 }  // namespace
+
+std::string format_extension(std::string_view name) {
+  auto plain = lower_case(name);
+  if (plain.ends_with(".gz")) plain.resize(plain.rfind('.'));
+  const size_t dot = plain.rfind('.');
+  return dot == std::string::npos ? "" : plain.substr(dot);
+}
 
 Table open_source(const Source& source, const InputConfig& config) {
   if (source.is_folder()) return open_folder(source, config);
-  const auto head = source.head();
-  if (head.empty() && source.path() != "-") source.fail("the file is empty; export it again");
-  if (head.starts_with("PK\3\4")) return open_xlsx(source, config);
-  if (head.starts_with("\xD0\xCF\x11\xE0")) return open_xls(source, config);
-  if (head.starts_with("PAR1\x15")) return open_parquet(source);
-  if (is_image(head)) return open_image(source);
-  return open_text_table(open_text(source, config), config);
+  return open_file(source, config);
 }
 
 }  // namespace sentio::tables

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "data_util/table/limits.h"
+#include "data_util/table/read/gzip.h"
 #include "data_util/table/temporary_file.h"
 
 namespace sentio::tables {
@@ -26,7 +27,7 @@ Source::Source(const Path& path) : path_(path), name_(path == "-" ? "standard in
   if (::fstat(::fileno(file), &status) != 0) fail_to_read(name_);
   is_folder_ = S_ISDIR(status.st_mode);
   is_rereadable_ = is_folder_ || (S_ISREG(status.st_mode) && std::ftell(file) == 0);
-  if (!is_folder_) head_ = read_chunk(0);
+  if (!is_folder_) read_head(kMaxUnzippedBytes);
 }
 
 Source::Source(const std::string& name, std::string_view bytes, Notes& notes)
@@ -34,7 +35,21 @@ Source::Source(const std::string& name, std::string_view bytes, Notes& notes)
   TemporaryFile copy;
   copy.write(bytes);
   file_ = copy.rewind();
+  read_head(kMaxUnzippedUploadBytes);
+}
+
+void Source::read_head(size_t most_unpacked) {
   head_ = read_chunk(0);
+  if (!is_gzip(head_)) return;
+  file_ = gunzip(*this, most_unpacked);
+  is_rereadable_ = true;
+  head_ = read_chunk(0);
+}
+
+Source Source::member(const std::string& name) const {
+  Source file(path_ / name);
+  file.is_quiet_ = is_quiet_;
+  return file;
 }
 
 std::string Source::read_whole(size_t most) const {

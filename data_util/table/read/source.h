@@ -14,6 +14,7 @@
 namespace sentio::tables {
 
 // The bytes of a file or a pipe, and the one way to tell the user about them. Copies share the open file.
+// Those of a gzip file are its unpacked ones.
 class Source {
  public:
   using Notes = std::vector<std::string>;
@@ -26,6 +27,9 @@ class Source {
   const Path& path() const { return path_; }
   const std::string& name() const { return name_; }
   bool is_folder() const { return is_folder_; }
+
+  // A file of this folder, as quiet as the folder is.
+  Source member(const std::string& name) const;
 
   // The first bytes, which can be looked at without using them up.
   std::string_view head() const { return head_; }
@@ -75,6 +79,7 @@ class Source {
   void check(const Row& row) const;
 
  private:
+  void read_head(size_t most_unpacked);
   std::string read_chunk(size_t offset) const;
   void log(bool is_warning, std::string_view message) const;
 

@@ -7,6 +7,7 @@
 
 #include "data_util/table/limits.h"
 #include "data_util/table/read/encoding.h"
+#include "getConfig/strings.h"
 
 namespace sentio::tables {
 namespace {
@@ -33,6 +34,19 @@ void replace_and_count(const void* count, UConverterToUnicodeArgs* output, const
 }
 
 }  // namespace
+
+// With the first word that is not ASCII, since a wrong guess shows there.
+void note_encoding(const Source& source, const std::string& encoding, std::string_view bytes) {
+  constexpr size_t kMostBefore = 10;
+  constexpr size_t kMostAfter = 100;
+  constexpr std::string_view kBreaks = " \t\r\n,;\"";
+  const size_t first = std::ranges::find_if(bytes, [](unsigned char byte) { return byte > 0x7F; }) - bytes.begin();
+  const size_t start = std::max(bytes.find_last_of(kBreaks, first) + 1, first - std::min(first, kMostBefore));
+  const size_t end = std::min({bytes.find_first_of(kBreaks, first), first + kMostAfter, bytes.size()});
+  const auto word = bytes.substr(start, end - start);
+  source.note(R"(read as {}, as in "{:.24}"; set --encoding if that is wrong)", encoding,
+              printable(decode_short(word, encoding).value_or("")));
+}
 
 Line first_line(std::string_view text) {
   // In short steps, or each line of a file that lacks one of the two bytes would search all the rest for it.
@@ -109,7 +123,7 @@ void TextStream::read_more() {
     const auto guess = guess_encoding(bytes);
     if (guess.empty()) source_.fail("it is not UTF-8, and its encoding is unclear; {}", kAdvice);
     use_encoding(guess);
-    if (guess != "UTF-8") source_.note("read as {}; set --encoding if that is wrong", guess);
+    if (guess != "UTF-8") note_encoding(source_, guess, bytes);
   }
   decode(bytes);
   if (ended_) broken_.report(source_);

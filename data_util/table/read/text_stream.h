@@ -18,6 +18,9 @@ struct Line {
 
 Line first_line(std::string_view text);
 
+// Logs the encoding that was guessed from `bytes`.
+void note_encoding(const Source& source, const std::string& encoding, std::string_view bytes);
+
 // A source as UTF-8. It stays a whole row ahead of its reader, so that no parser has to stop and ask for more.
 class TextStream {
  public:

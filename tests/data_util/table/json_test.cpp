@@ -105,6 +105,15 @@ TEST_CASE("a table that is laid out by column, by id or in arrays of arrays is r
   CHECK_THAT(refusal("a", bytes), ContainsSubstring("orient"));
 }
 
+TEST_CASE("records that are not quite JSON are never read as texts") {
+  CHECK_THAT(refusal("a", "{'text': 'good', 'ok': True}\n"), ContainsSubstring("Python"));
+  CHECK_THAT(refusal("a", "[{u'text': u'good'}]"), ContainsSubstring("Python"));
+  CHECK_THAT(refusal("a", "[('good', 1), ('bad', 0)]"), ContainsSubstring("Python"));
+  CHECK_THAT(refusal("a", R"(load_98({"comments": []});)"), ContainsSubstring("inside a script"));
+  CHECK_THAT(refusal("a", "Export\n{\"text\": \"a\"}\n{\"text\": \"b\"}\n"), ContainsSubstring("among other text"));
+  CHECK(parse("a", "[smile] tasty\n{wow} it's 'good': really\n").size() == 3);
+}
+
 TEST_CASE("a JSON key that shows up after megabytes is a column") {
   const auto filler = repeat(R"({"text": ")" + std::string(1000, 'a') + "\"}\n", 9000);
   CHECK(parse("a", filler + R"({"text": "b", "label": "pos"})").back() == Texts{"b", "pos"});
