@@ -20,12 +20,12 @@ table_sources(
 if(SENTIO_RICH_FORMATS)
   find_package(Parquet REQUIRED)
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(excel REQUIRED IMPORTED_TARGET expat freexl libzip)
+  pkg_check_modules(excel REQUIRED IMPORTED_TARGET expat libzip)
   target_link_libraries(data_util PRIVATE Parquet::parquet_shared PkgConfig::excel)
   table_sources(
-    excel_values.cpp
-    read/parquet.cpp read/semeval.cpp read/workbook.cpp read/xls.cpp
-    read/xlsx.cpp read/xlsx_book.cpp read/xml.cpp read/zipped_xml.cpp write/parquet.cpp
+    durations.cpp excel_values.cpp read/compound_file.cpp read/merged_cells.cpp read/number_formats.cpp
+    read/parquet.cpp read/parquet_column.cpp read/semeval.cpp read/workbook.cpp read/xls.cpp read/xls_book.cpp
+    read/xls_records.cpp read/xlsx.cpp read/xlsx_book.cpp read/xml.cpp read/zipped_xml.cpp write/parquet.cpp
     write/xlsx.cpp)
 else()
   table_sources(no_rich_formats.cpp)

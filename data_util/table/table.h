@@ -12,11 +12,16 @@ namespace sentio {
 
 struct Cell {
   // What a typed format held the value as, so that a number or a date is still one when it is written back.
-  // A date is spelt as in ISO 8601, and kJson is a nested value.
-  enum class Kind : uint8_t { kText, kNumber, kBoolean, kDate, kNull, kJson };
+  // A date is spelt as in ISO 8601, a percentage as its fraction, and a duration as in "25:30:00". kJson is a nested
+  // value, and stays the last.
+  enum class Kind : uint8_t { kText, kNumber, kBoolean, kDate, kNull, kPercentage, kDuration, kJson };
 
   std::string text;  // valid UTF-8
   Kind kind = Kind::kText;
+  uint8_t decimals = 2;    // that a percentage is shown with
+  bool is_hidden = false;  // its column is, in a workbook
+
+  bool is_number() const { return kind == Kind::kNumber || kind == Kind::kPercentage; }
 };
 
 struct Row {

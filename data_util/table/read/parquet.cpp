@@ -1,113 +1,20 @@
 #include <algorithm>
 #include <future>
+#include <set>
 
-#include <arrow/array.h>
-#include <arrow/compute/cast.h>
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
+#include <arrow/type.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/exception.h>
 #include <parquet/file_reader.h>
 
 #include "data_util/table/read/encoding.h"
 #include "data_util/table/read/formats.h"
-#include "data_util/table/values.h"
+#include "data_util/table/read/parquet_column.h"
 
 namespace sentio::tables {
 namespace {
-
-using enum Cell::Kind;
-
-Cell::Kind kind_of(arrow::Type::type type) {
-  if (arrow::is_numeric(type) || arrow::is_decimal(type)) return kNumber;
-  if (arrow::is_temporal(type)) return kDate;
-  if (arrow::is_nested(type)) return kJson;
-  return type == arrow::Type::BOOL ? kBoolean : kText;
-}
-
-// "10:30:00.250000" becomes "10:30:00.25", and "10:30:00.000Z" becomes "10:30:00Z".
-void drop_trailing_zeros(std::string& time) {
-  const size_t point = time.find('.');
-  if (point == std::string::npos) return;
-  const size_t end = std::min(time.find_first_not_of("0123456789", point + 1), time.size());
-  const size_t last = time.find_last_not_of('0', end - 1);
-  const size_t start = last == point ? point : last + 1;
-  time.erase(start, end - start);
-}
-
-// One column of a batch, spelt as text by Arrow.
-class Column {  // NOLINTBEGIN(misc-no-recursion): values nest, up to kMaxNesting
- public:
-  explicit Column(std::shared_ptr<arrow::Array> values, size_t depth = 0) : values_(std::move(values)) {
-    if (depth > kMaxNesting) throw parquet::ParquetException("its values are nested too deeply");
-    if (values_->type_id() == arrow::Type::EXTENSION) values_ = as<arrow::ExtensionArray>().storage();
-    if (values_->type_id() == arrow::Type::DICTIONARY) cast(as<arrow::DictionaryArray>().dictionary()->type());
-    kind_ = kind_of(values_->type_id());
-    if (values_->type_id() == arrow::Type::STRUCT) {
-      for (const auto& field : as<arrow::StructArray>().fields()) children_.emplace_back(field, depth + 1);
-    } else if (kind_ == kJson) {
-      if (values_->type_id() != arrow::Type::MAP) cast(arrow::list(values_->type()->field(0)));
-      children_.emplace_back(as<arrow::ListArray>().values(), depth + 1);
-    } else {
-      cast(arrow::utf8());
-      is_utf8_ = values_->ValidateFull().ok();
-    }
-  }
-
-  void read(int64_t row, Cell& cell) const {
-    cell.kind = kind_;
-    cell.text.clear();
-    if (values_->IsNull(row)) {
-      cell.kind = kNull;
-    } else if (kind_ == kJson) {
-      read_nested(row, cell.text);
-    } else {
-      cell.text += as<arrow::StringArray>().GetView(row);
-      if (!is_utf8_) cell.text = valid_utf8(cell.text);
-      if (kind_ == kDate) drop_trailing_zeros(cell.text);
-      if (kind_ == kNumber && cell.text == "nan") cell = {"", kNull};
-    }
-  }
-
-  bool is_utf8() const { return is_utf8_; }
-
- private:
-  template <typename Array>
-  const Array& as() const {
-    return static_cast<const Array&>(*values_);
-  }
-
-  void cast(const std::shared_ptr<arrow::DataType>& type) {
-    if (values_->type()->Equals(type)) return;
-    auto options = arrow::compute::CastOptions::Safe();
-    options.allow_invalid_utf8 = true;
-    PARQUET_ASSIGN_OR_THROW(values_, arrow::compute::Cast(*values_, type, options));
-  }
-
-  void read_nested(int64_t row, std::string& json) const {
-    const bool is_object = values_->type_id() == arrow::Type::STRUCT;
-    const int64_t count = is_object ? std::ssize(children_) : as<arrow::ListArray>().value_length(row);
-    json += is_object ? '{' : '[';
-    Cell cell;
-    for (int64_t i = 0; i < count && json.size() <= kMaxCellBytes; ++i) {
-      if (i > 0) json += ',';
-      if (is_object) {
-        append_json_string(json, valid_utf8(values_->type()->field(i)->name()));
-        json += ':';
-        children_[i].read(row, cell);
-      } else {
-        children_[0].read(as<arrow::ListArray>().value_offset(row) + i, cell);
-      }
-      append_json_value(json, cell);
-    }
-    json += is_object ? '}' : ']';
-  }
-
-  std::shared_ptr<arrow::Array> values_;
-  Cell::Kind kind_ = kText;
-  bool is_utf8_ = true;
-  std::vector<Column> children_;
-};  // NOLINTEND(misc-no-recursion)
 
 class ParquetReader : public FixedColumns {
  public:
@@ -149,13 +56,16 @@ class ParquetReader : public FixedColumns {
     pages.set_buffer_size(kMebibyte / 16);
     parquet::ArrowReaderProperties batches;
     batches.set_pre_buffer(false);
+    batches.set_arrow_extensions_enabled(true);  // tells a UUID from other bytes
 
     parquet::arrow::FileReaderBuilder builder;
     PARQUET_THROW_NOT_OK(builder.OpenFile(source_.rereadable_path(), /*memory_map=*/false, pages));
     batches.set_batch_size(rows_in_batch(*builder.raw_reader()->metadata()));
     PARQUET_ASSIGN_OR_THROW(file_, builder.memory_pool(&memory_)->properties(batches)->Build());
     PARQUET_ASSIGN_OR_THROW(batches_, file_->GetRecordBatchReader());
-    for (const auto& name : batches_->schema()->field_names()) columns_.push_back(valid_utf8(name));
+    PARQUET_ASSIGN_OR_THROW(const auto no_rows, arrow::RecordBatch::MakeEmpty(batches_->schema()));
+    const auto names = flatten_structs(no_rows)->schema()->field_names();
+    for (const auto& name : names) columns_.push_back(valid_utf8(name));
     unpack_next_batch();
   }
 
@@ -182,11 +92,20 @@ class ParquetReader : public FixedColumns {
     batch_size_ = batch ? batch->num_rows() : 0;
     if (!batch) return;
     unpack_next_batch();
-    for (const auto& values : batch->columns()) {
-      if (batch_.emplace_back(values).is_utf8() || std::exchange(warned_, true)) continue;
-      source_.warn(R"(broken bytes, read as U+FFFD: in column "{}", first in rows {} to {})",
-                   columns_[batch_.size() - 1], given_ + 1, given_ + batch_size_);
+    const auto flat = flatten_structs(batch);
+    for (const auto& values : flat->columns()) {
+      batch_.emplace_back(values);
+      warn_of_bytes(batch_.size() - 1);
     }
+  }
+
+  void warn_of_bytes(size_t index) {
+    const ParquetColumn& column = batch_[index];
+    if ((!column.has_broken_text() && !column.has_raw_bytes()) || warned_columns_.contains(index)) return;
+    warned_columns_.insert(index);
+    const auto* what = column.has_raw_bytes() ? "bytes that are not text, read in hex" : "broken bytes, read as U+FFFD";
+    source_.warn(R"({}: in column "{}", first in rows {} to {})", what, columns_[index], given_ + 1,
+                 given_ + batch_size_);
   }
 
   Source source_;
@@ -194,11 +113,11 @@ class ParquetReader : public FixedColumns {
   std::unique_ptr<parquet::arrow::FileReader> file_;
   std::unique_ptr<arrow::RecordBatchReader> batches_;
   std::future<arrow::Result<std::shared_ptr<arrow::RecordBatch>>> next_batch_;
-  std::vector<Column> batch_;
+  std::vector<ParquetColumn> batch_;
   int64_t batch_size_ = 0;
   int64_t in_batch_ = 0;
   int64_t given_ = 0;
-  bool warned_ = false;
+  std::set<size_t> warned_columns_;
 };
 
 }  // namespace

@@ -38,39 +38,81 @@ size_t measure_width(const Sheet& sheet) {
   return std::max<size_t>(width, 1);
 }
 
+bool has_blank_under_value(const Row& upper, const Row& lower) {
+  for (size_t i = 0; i < upper.cells.size(); ++i) {
+    if (!upper.cells[i].text.empty() && (i >= lower.cells.size() || lower.cells[i].text.empty())) return true;
+  }
+  return false;
+}
+
 // Gives the rows of a sheet as a CSV file would have them: all of one width, with the blank ones between.
 class FullRows {
  public:
-  explicit FullRows(const Sheet& sheet) : width_(measure_width(sheet)), rows_(sheet.open()) {}
+  FullRows(Source source, const Sheet& sheet)
+      : source_(std::move(source)), width_(measure_width(sheet)), rows_(sheet.open()), has_next_(rows_->next(next_)) {}
 
   size_t width() const { return width_; }
 
-  bool operator()(Row& row) {
-    if (held_.line <= line_ && !rows_->next(held_)) return false;
-    line_ = line_ == 0 ? held_.line : std::min(line_ + 1, held_.line);
+  bool next(Row& row) {
+    if (!has_next_) {
+      rows_->report(source_);
+      filled_.report(source_);
+      return false;
+    }
+    line_ = line_ == 0 ? next_.line : std::min(line_ + 1, next_.line);
+    const bool has_values = line_ == next_.line;
     row.cells.clear();
     row.line = line_;
-    if (line_ == held_.line) std::swap(row.cells, held_.cells);
+    if (has_values) {
+      std::swap(row.cells, next_.cells);
+      has_next_ = rows_->next(next_);
+    }
     row.cells.resize(std::max(width_, row.cells.size()), {"", Cell::Kind::kNull});
+    if (has_values) fill_merged_cells(row);
+    for (const size_t column : rows_->hidden_columns()) {
+      if (column >= row.cells.size()) break;
+      row.cells[column].is_hidden = true;
+    }
     return true;
   }
 
  private:
+  // Finding the ranges takes a pass over the sheet, so it waits for a cell that one could explain.
+  void fill_merged_cells(Row& row) {
+    if (!merged_ && has_next_ && has_blank_under_value(row, next_)) merged_.emplace(rows_->merged_ranges());
+    if (!merged_) return;
+    const bool filled = merged_->fill(row);
+    if (!filled) return;
+    filled_.add(row.line);
+    source_.check(row);
+  }
+
+  Source source_;
   size_t width_;
-  std::shared_ptr<SheetRows> rows_;
-  Row held_;  // the next row with a value
+  std::unique_ptr<SheetRows> rows_;
+  std::optional<MergedCells> merged_;
+  Tally filled_{"rows that take a value from a merged cell above"};
+  Row next_;  // with a value
+  bool has_next_;
   int64_t line_ = 0;
 };
 
 }  // namespace
 
 Table open_workbook(const Source& source, const std::vector<Sheet>& sheets, const InputConfig& config) {
-  const FullRows rows(choose_sheet(source, sheets, config.sheet));
-  return open_grid(source, rows, rows.width(), config);
+  const auto rows = std::make_shared<FullRows>(source, choose_sheet(source, sheets, config.sheet));
+  return open_grid(source, [rows](Row& row) { return rows->next(row); }, rows->width(), config);
 }
 
-Cell number_cell(double value) {
-  return {fmt::format("{}", value), Cell::Kind::kNumber};
+void SheetRows::report(const Source& source) {
+  errors_.report(source);
+  unsaved_.report(source);
+}
+
+// Files list their columns in order. Relying on that bounds the work that a damaged one can cause.
+void SheetRows::hide_columns(size_t first, size_t last) {
+  if (!hidden_columns_.empty()) first = std::max(first, *hidden_columns_.rbegin() + 1);
+  for (size_t column = first; column <= std::min(last, kMaxColumns - 1); ++column) hidden_columns_.insert(column);
 }
 
 }  // namespace sentio::tables

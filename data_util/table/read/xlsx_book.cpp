@@ -1,26 +1,13 @@
 #include "data_util/table/read/xlsx_book.h"
 
-#include <algorithm>
 #include <charconv>
 #include <map>
 
 #include "data_util/table/excel_values.h"
-#include "data_util/table/read/workbook.h"
+#include "data_util/table/limits.h"
 #include "data_util/table/values.h"
 
 namespace sentio::tables {
-namespace {
-
-bool is_true(std::string_view value) {
-  return value == "1" || value == "true";
-}
-
-// The built-in formats; those from 27 on are East Asian.
-bool is_date_format(size_t id) {
-  return (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || id == 45 || id == 47 || (id >= 50 && id <= 58);
-}
-
-}  // namespace
 
 void CellText::open(std::string_view tag) {
   if (tag == "rPh") in_reading_ = true;
@@ -54,7 +41,7 @@ XlsxBook::XlsxBook(Source source) : archive_(std::move(source)) {
     if (tag["Type"].ends_with("/styles") && archive_.has(part)) read_styles(part);
   };
   const auto list_sheet = [&](const XmlTag& tag) {
-    if (tag.name == "workbookPr" && is_true(tag["date1904"])) counts_from_1904_ = true;
+    if (tag.name == "workbookPr" && is_true(tag["date1904"])) formats_.count_from_1904();
     const auto part = parts.find(tag["id"]);
     if (tag.name != "sheet" || part == parts.end()) return;
     const bool is_hidden = tag["state"] == "hidden" || tag["state"] == "veryHidden";
@@ -66,7 +53,6 @@ XlsxBook::XlsxBook(Source source) : archive_(std::move(source)) {
 
 Cell XlsxBook::cell(std::string_view type, size_t style, std::string value) const {
   using enum Cell::Kind;
-  constexpr double kDaysTo1904 = 1462;
   if (value.empty()) return {"", kNull};
   if (type == "s") {
     const size_t index = parse_index(value, std::string::npos);
@@ -77,29 +63,7 @@ Cell XlsxBook::cell(std::string_view type, size_t style, std::string value) cons
   if (type == "d") return {std::move(value), kDate};
   const auto number = type.empty() || type == "n" ? parse_number(value) : std::nullopt;
   if (!number) return {std::move(value)};
-
-  const auto format = style < styles_.size() ? styles_[style] : NumberFormat{};
-  if (format.is_date) {
-    const auto date = date_of_serial(*number + (counts_from_1904_ && *number >= 1 ? kDaysTo1904 : 0));
-    if (date) return {*date, kDate};
-  }
-  const bool is_whole = value.find_first_not_of("0123456789") == std::string::npos;
-  if (is_whole && value.size() < format.padded_digits) return {fmt::format("{:0>{}}", value, format.padded_digits)};
-  return is_whole && value[0] != '0' ? Cell{std::move(value), kNumber} : number_cell(*number);
-}
-
-XlsxBook::NumberFormat XlsxBook::parse_format(std::string_view code) {
-  if (code.size() < 64 && code.find_first_not_of('0') == std::string_view::npos) return {false, code.size()};
-  // A letter in quotes, in brackets or after a backslash is no part of a date, and [h] is a duration.
-  for (size_t at = 0; at < code.size() && !code.substr(at).starts_with("[h"); ++at) {
-    if (std::string_view("ymdhsYMDHS").find(code[at]) != std::string_view::npos) return {true};
-    if (code[at] == '"' || code[at] == '[') {
-      at = std::min(code.find(code[at] == '"' ? '"' : ']', at + 1), code.size());
-    } else if (code[at] == '\\' || code[at] == '_') {
-      ++at;
-    }
-  }
-  return {};
+  return formats_.cell(*number, style, value);
 }
 
 void XlsxBook::read_strings(const std::string& part) {
@@ -119,17 +83,19 @@ void XlsxBook::read_strings(const std::string& part) {
 }
 
 void XlsxBook::read_styles(const std::string& part) {
-  std::map<size_t, NumberFormat> custom;
   bool in_cell_styles = false;
   const auto open = [&](const XmlTag& tag) {
     const size_t id = parse_index(tag["numFmtId"]);
-    if (tag.name == "numFmt") custom.emplace(id, parse_format(tag["formatCode"]));
+    if (tag.name == "numFmt") formats_.add_format(id, tag["formatCode"]);
     if (tag.name == "cellXfs") in_cell_styles = true;
-    if (tag.name != "xf" || !in_cell_styles) return;
-    styles_.push_back(custom.contains(id) ? custom[id] : NumberFormat{is_date_format(id)});
+    if (tag.name == "xf" && in_cell_styles) formats_.add_style(id);
   };
   const auto close = [&](std::string_view tag) { in_cell_styles = in_cell_styles && tag != "cellXfs"; };
   XmlPart(archive_, part, {open, close}).parse_all();
+}
+
+bool is_true(std::string_view attribute) {
+  return attribute == "1" || attribute == "true";
 }
 
 size_t parse_index(std::string_view text, size_t fallback) {

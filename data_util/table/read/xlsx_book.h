@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "data_util/table/read/number_formats.h"
 #include "data_util/table/read/zipped_xml.h"
 
 namespace sentio::tables {
@@ -42,22 +43,17 @@ class XlsxBook {
   Cell cell(std::string_view type, size_t style, std::string value) const;
 
  private:
-  struct NumberFormat {
-    bool is_date = false;
-    size_t padded_digits = 0;  // 5 for a postcode shown as "00000"
-  };
-
-  static NumberFormat parse_format(std::string_view code);
   void read_strings(const std::string& part);
   void read_styles(const std::string& part);
 
   Archive archive_;
   std::vector<SheetEntry> sheets_;
-  bool counts_from_1904_ = false;
   std::string strings_;  // end to end
   std::vector<size_t> string_starts_{0};
-  std::vector<NumberFormat> styles_;
+  NumberFormats formats_;
 };
+
+bool is_true(std::string_view attribute);
 
 // A count or a position in an attribute, or `fallback` if there is none.
 size_t parse_index(std::string_view text, size_t fallback = 0);

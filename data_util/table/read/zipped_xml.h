@@ -35,10 +35,17 @@ class XmlPart {
   bool parse_more();
   void parse_all();
 
+  // Parses from the first `element` on, which is a child of `root`. What is before it is only searched, which is far
+  // quicker.
+  void parse_from(std::string_view element, std::string_view root);
+
  private:
+  std::string_view unzip_more();
+
   Archive archive_;
   XmlParser parser_;
   std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file_{nullptr, zip_fclose};
+  std::string piece_ = std::string(size_t{16} << 10, '\0');
   int64_t bytes_left_ = 0;
   bool ended_ = false;
 };

@@ -22,7 +22,7 @@ class JsonWriter : public TableWriter {
       if (i > 0) line_ += ", ";
       append_json_string(line_, columns_[i]);
       line_ += ": ";
-      append_json_value(line_, row.cells.at(i));
+      append(row.cells.at(i));
     }
     line_ += as_array_ ? "}" : "}\n";
     file_.write(line_);
@@ -34,6 +34,14 @@ class JsonWriter : public TableWriter {
   }
 
  private:
+  void append(const Cell& cell) {
+    if (cell.kind == Cell::Kind::kPercentage) {
+      append_json_value(line_, {cell.text, Cell::Kind::kNumber});
+    } else {
+      append_json_value(line_, cell);
+    }
+  }
+
   AtomicFile file_;
   ColumnNames columns_;
   bool as_array_;

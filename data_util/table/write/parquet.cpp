@@ -11,6 +11,7 @@
 #include <parquet/exception.h>
 
 #include "data_util/files.h"
+#include "data_util/table/durations.h"
 #include "data_util/table/limits.h"
 #include "data_util/table/temporary_file.h"
 #include "data_util/table/values.h"
@@ -36,7 +37,8 @@ class TypeFinder {
   static bool holds(const Type& type, const Cell& cell) {
     using enum Cell::Kind;
     if (type->id() == arrow::Type::BOOL) return cell.kind == kBoolean;
-    if (type->id() == arrow::Type::DOUBLE) return cell.kind == kNumber && fits_double(cell.text);
+    if (type->id() == arrow::Type::DOUBLE) return cell.is_number() && fits_double(cell.text);
+    if (type->id() == arrow::Type::DURATION) return cell.kind == kDuration && microseconds_of_duration(cell.text);
     if (cell.kind != (type->id() == arrow::Type::INT64 ? kNumber : kDate)) return false;
     // Parse() takes a time with a zone or without for either kind of timestamp.
     const bool has_zone = cell.kind == kDate && cell.text.find_first_of("Z+-", 10) != std::string::npos;
@@ -48,11 +50,21 @@ class TypeFinder {
   std::vector<Type> candidates_{arrow::int64(),
                                 arrow::float64(),
                                 arrow::boolean(),
+                                arrow::duration(arrow::TimeUnit::MICRO),
                                 arrow::date32(),
                                 arrow::timestamp(arrow::TimeUnit::MICRO),
                                 arrow::timestamp(arrow::TimeUnit::MICRO, "UTC")};
   bool is_blank_ = true;
 };
+
+// Arrow parses no durations, so they come as counts of microseconds.
+std::shared_ptr<arrow::Array> parse_as(const Type& type, std::shared_ptr<arrow::Array> values) {
+  if (type->id() == arrow::Type::DURATION) {
+    PARQUET_ASSIGN_OR_THROW(values, arrow::compute::Cast(*values, arrow::int64()));
+  }
+  PARQUET_ASSIGN_OR_THROW(values, arrow::compute::Cast(*values, type));
+  return values;
+}
 
 // The last row can change a column's type, so the rows wait in a temporary file until commit().
 class ParquetWriter : public TableWriter {
@@ -88,9 +100,11 @@ class ParquetWriter : public TableWriter {
     for (size_t i = 0; i < columns_.size(); ++i) fields.push_back(arrow::field(columns_[i], types_[i].type()));
     const auto schema = arrow::schema(fields);
     const auto options = parquet::WriterProperties::Builder().compression(parquet::Compression::SNAPPY)->build();
+    // Parquet has no durations; only Arrow's own schema tells them from whole numbers.
+    const auto arrow_options = parquet::ArrowWriterProperties::Builder().store_schema()->build();
     PARQUET_ASSIGN_OR_THROW(const auto stream, arrow::io::FileOutputStream::Open(file_.temporary_path()));
-    PARQUET_ASSIGN_OR_THROW(const auto writer,
-                            parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(), stream, options));
+    PARQUET_ASSIGN_OR_THROW(const auto writer, parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(),
+                                                                                stream, options, arrow_options));
     for (cells_.rewind(); rows_left_ > 0;) {
       PARQUET_THROW_NOT_OK(writer->NewBufferedRowGroup());
       PARQUET_THROW_NOT_OK(writer->WriteRecordBatch(*read_group(schema)));
@@ -110,6 +124,9 @@ class ParquetWriter : public TableWriter {
         text.resize(std::max<int64_t>(size, 0));
         cells_.read(text.data(), text.size());
         const bool is_null = size == kNullSize || (size == 0 && schema->field(i)->type()->id() != arrow::Type::STRING);
+        if (!is_null && schema->field(i)->type()->id() == arrow::Type::DURATION) {
+          text = std::to_string(microseconds_of_duration(text).value_or(0));
+        }
         PARQUET_THROW_NOT_OK(is_null ? texts[i].AppendNull() : texts[i].Append(text));
         bytes += sizeof size + text.size();
       }
@@ -117,7 +134,7 @@ class ParquetWriter : public TableWriter {
     arrow::ArrayVector arrays(texts.size());
     for (size_t i = 0; i < texts.size(); ++i) {
       PARQUET_THROW_NOT_OK(texts[i].Finish(&arrays[i]));
-      PARQUET_ASSIGN_OR_THROW(arrays[i], arrow::compute::Cast(*arrays[i], schema->field(i)->type()));
+      arrays[i] = parse_as(schema->field(i)->type(), arrays[i]);
     }
     return arrow::RecordBatch::Make(schema, rows, arrays);
   }

@@ -4,6 +4,7 @@
 #include <zip.h>
 
 #include "data_util/files.h"
+#include "data_util/table/durations.h"
 #include "data_util/table/excel_values.h"
 #include "data_util/table/limits.h"
 #include "data_util/table/temporary_file.h"
@@ -28,17 +29,63 @@ int date_style(std::string_view date) {
   return date.find('-') == std::string_view::npos ? xlsx::kTimeStyle : xlsx::kDateAndTimeStyle;
 }
 
+int number_style(const Cell& cell) {
+  if (cell.kind == Cell::Kind::kPercentage) {
+    return xlsx::kPercentageStyle + std::min<int>(cell.decimals, xlsx::kMostPercentageDecimals);
+  }
+  // The default style would show 12 digits or more as 1.2E+11.
+  const bool is_long_whole = cell.text.size() > 11 && cell.text.find_first_of(".eE") == std::string::npos;
+  return is_long_whole ? xlsx::kWholeNumberStyle : 0;
+}
+
+// The days that a date or a duration is held as. Excel shows no duration below zero, or finer than a millisecond.
+std::optional<double> days_of(const Cell& cell) {
+  constexpr double kMicrosecondsInDay = 86'400e6;
+  if (cell.kind == Cell::Kind::kDate) return serial_of_date(cell.text);
+  if (cell.kind != Cell::Kind::kDuration) return std::nullopt;
+  const auto microseconds = microseconds_of_duration(cell.text);
+  if (!microseconds || *microseconds < 0 || *microseconds % 1000 != 0) return std::nullopt;
+  return static_cast<double>(*microseconds) / kMicrosecondsInDay;
+}
+
 // libzip pulls its input, so the sheet waits in a temporary file until commit().
 class XlsxWriter final : public TableWriter {
  public:
-  XlsxWriter(const Path& path, const ColumnNames& columns) : name_(path.string()), file_(path), width_(columns.size()) {
-    if (width_ > kMaxColumns) refuse(fmt::format("a sheet holds at most {} columns", kMaxColumns));
+  XlsxWriter(const Path& path, const ColumnNames& columns)
+      : name_(path.string()), file_(path), header_(header_row(columns)) {
+    if (columns.size() > kMaxColumns) refuse(fmt::format("a sheet holds at most {} columns", kMaxColumns));
     write_start();
-    write(header_row(columns));
   }
 
   void write(const Row& row) override {
-    if (++rows_ > kMaxSheetRows) refuse(fmt::format("a sheet holds at most {} rows", kMaxSheetRows));
+    if (rows_ == 0) write_header(row);
+    write_row(row);
+  }
+
+  void commit() override {
+    if (rows_ == 0) write_header({});
+    sheet_.write(xlsx::kSheetEnd);
+    sheet_.rewind();
+    write_start();  // again, now that the size is known
+    zip(path_of(sheet_.rewind().get()));
+    file_.commit();
+  }
+
+ private:
+  // It waits for the first row, whose cells tell which columns are hidden.
+  void write_header(const Row& first) {
+    std::string hidden;
+    for (size_t i = 0; i < first.cells.size(); ++i) {
+      if (first.cells[i].is_hidden) hidden += fmt::format(R"(<col min="{0}" max="{0}" width="20" hidden="1"/>)", i + 1);
+    }
+    if (!hidden.empty()) sheet_.write("<cols>" + hidden + "</cols>");
+    sheet_.write("<sheetData>");
+    write_row(header_);
+  }
+
+  void write_row(const Row& row) {
+    ++rows_;
+    if (rows_ > kMaxSheetRows) refuse(fmt::format("a sheet holds at most {} rows", kMaxSheetRows));
     xml_ = fmt::format(R"(<row r="{}">)", rows_);
     for (size_t i = 0; i < row.cells.size(); ++i) {
       if (row.cells[i].text.empty()) continue;
@@ -50,35 +97,26 @@ class XlsxWriter final : public TableWriter {
     sheet_.write(xml_);
   }
 
-  void commit() override {
-    sheet_.write(xlsx::kSheetEnd);
-    sheet_.rewind();
-    write_start();  // again, now that the size is known
-    zip(path_of(sheet_.rewind().get()));
-    file_.commit();
-  }
-
- private:
   [[noreturn]] void refuse(std::string_view limit) const {
     throw InputError("{}: {}; write .csv, .jsonl or .parquet instead", name_, limit);
   }
 
   void write_start() {
-    sheet_.write(fmt::format(xlsx::kSheetStart, fmt::format(R"({}{}")", column_letters(width_ - 1), rows_)));
+    sheet_.write(
+        fmt::format(xlsx::kSheetStart, fmt::format(R"({}{}")", column_letters(header_.cells.size() - 1), rows_)));
   }
 
   // An inline string is never run as a formula. What Excel's numbers and dates cannot hold is one too.
   void append_value(const Cell& cell, int64_t line) {
     using enum Cell::Kind;
     const auto xml = std::back_inserter(xml_);
-    if (cell.kind == kNumber && fits_double(cell.text)) {
-      // The default style would show 12 digits or more as 1.2E+11.
-      const bool is_long_whole = cell.text.size() > 11 && cell.text.find_first_of(".eE") == std::string::npos;
-      fmt::format_to(xml, R"( s="{}"><v>{}</v>)", is_long_whole ? xlsx::kWholeNumberStyle : 0, cell.text);
+    if (cell.is_number() && fits_double(cell.text)) {
+      fmt::format_to(xml, R"( s="{}"><v>{}</v>)", number_style(cell), cell.text);
     } else if (cell.kind == kBoolean) {
       fmt::format_to(xml, R"( t="b"><v>{:d}</v>)", cell.text == "true");
-    } else if (const auto days = cell.kind == kDate ? serial_of_date(cell.text) : std::nullopt) {
-      fmt::format_to(xml, R"( s="{}"><v>{}</v>)", date_style(cell.text), *days);
+    } else if (const auto days = days_of(cell)) {
+      fmt::format_to(xml, R"( s="{}"><v>{}</v>)", cell.kind == kDate ? date_style(cell.text) : xlsx::kDurationStyle,
+                     *days);
     } else {
       if (cell.text.size() > kMaxCellCharacters && utf16_length(cell.text) > kMaxCellCharacters) {
         refuse(
@@ -119,7 +157,7 @@ class XlsxWriter final : public TableWriter {
   std::string name_;
   AtomicFile file_;
   TemporaryFile sheet_;
-  size_t width_;
+  Row header_;
   size_t rows_ = 0;
   std::string xml_;
 };

@@ -14,7 +14,7 @@ constexpr const char* kSheetPart = "xl/worksheets/sheet1.xml";
 constexpr std::string_view kSheetStart = R"(<?xml version="1.0" encoding="UTF-8" standalone="yes"?>
 <worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><dimension ref="A1:{:11}/>
 <sheetViews><sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>
-</sheetView></sheetViews><sheetFormatPr defaultColWidth="20" defaultRowHeight="15"/><sheetData>)";
+</sheetView></sheetViews><sheetFormatPr defaultColWidth="20" defaultRowHeight="15"/>)";
 constexpr std::string_view kSheetEnd = "</sheetData></worksheet>";
 
 // Positions in cellXfs below.
@@ -22,6 +22,9 @@ constexpr int kDateStyle = 1;
 constexpr int kDateAndTimeStyle = 2;
 constexpr int kTimeStyle = 3;
 constexpr int kWholeNumberStyle = 4;
+constexpr int kDurationStyle = 5;
+constexpr int kPercentageStyle = 6;  // with no decimals; each style after it has one more
+constexpr int kMostPercentageDecimals = 4;
 
 constexpr auto kFixedParts = std::to_array<std::pair<const char*, std::string_view>>({
     {"[Content_Types].xml", R"(<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">
@@ -50,16 +53,21 @@ constexpr auto kFixedParts = std::to_array<std::pair<const char*, std::string_vi
  Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/styles"/>
 </Relationships>)"},
     {"xl/styles.xml", R"(<styleSheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">
-<numFmts count="2">
+<numFmts count="5">
 <numFmt numFmtId="164" formatCode="yyyy\-mm\-dd"/><numFmt numFmtId="165" formatCode="yyyy\-mm\-dd\ hh:mm:ss"/>
+<numFmt numFmtId="166" formatCode="0.0%"/><numFmt numFmtId="167" formatCode="0.000%"/>
+<numFmt numFmtId="168" formatCode="0.0000%"/>
 </numFmts>
 <fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>
 <fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>
 <borders count="1"><border/></borders>
 <cellStyleXfs count="1"><xf numFmtId="0"/></cellStyleXfs>
-<cellXfs count="5"><xf numFmtId="0" xfId="0"/>
+<cellXfs count="11"><xf numFmtId="0" xfId="0"/>
 <xf numFmtId="164" xfId="0" applyNumberFormat="1"/><xf numFmtId="165" xfId="0" applyNumberFormat="1"/>
-<xf numFmtId="21" xfId="0" applyNumberFormat="1"/><xf numFmtId="1" xfId="0" applyNumberFormat="1"/></cellXfs>
+<xf numFmtId="21" xfId="0" applyNumberFormat="1"/><xf numFmtId="1" xfId="0" applyNumberFormat="1"/>
+<xf numFmtId="46" xfId="0" applyNumberFormat="1"/><xf numFmtId="9" xfId="0" applyNumberFormat="1"/>
+<xf numFmtId="166" xfId="0" applyNumberFormat="1"/><xf numFmtId="10" xfId="0" applyNumberFormat="1"/>
+<xf numFmtId="167" xfId="0" applyNumberFormat="1"/><xf numFmtId="168" xfId="0" applyNumberFormat="1"/></cellXfs>
 <cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>
 </styleSheet>)"},
 });

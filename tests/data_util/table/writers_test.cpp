@@ -99,6 +99,33 @@ TEST_CASE("a text that Excel would cut is refused") {
              ContainsSubstring("from line 7 has more"));
 }
 
+TEST_CASE("xlsx keeps durations, percentages and hidden columns") {
+  const Scratch scratch;
+  const Row row{{{"good"}, {"25:30:00.5", kDuration}, {"0.125", kPercentage, 1}, {"", kNull, 2, /*is_hidden=*/true}}};
+  write_rows(scratch / "a.xlsx", {"text", "wait", "share", "secret"}, {row});
+  Row read;
+  REQUIRE(open_table(scratch / "a.xlsx", {})->next(read));
+  for (size_t i = 0; i < row.cells.size(); ++i) {
+    CHECK(read.cells[i].text == row.cells[i].text);
+    CHECK(read.cells[i].kind == row.cells[i].kind);
+    CHECK(read.cells[i].is_hidden == row.cells[i].is_hidden);
+  }
+  CHECK(read.cells[2].decimals == 1);
+}
+
+TEST_CASE("Parquet keeps durations, and a percentage is a number elsewhere") {
+  const Scratch scratch;
+  const Row row{{{"-00:01:30.25", kDuration}, {"0.125", kPercentage}}};
+  write_rows(scratch / "a.parquet", {"wait", "share"}, {row});
+  Row read;
+  REQUIRE(open_table(scratch / "a.parquet", {})->next(read));
+  CHECK(read.cells[0].text == "-00:01:30.25");
+  CHECK(read.cells[0].kind == kDuration);
+  CHECK(read.cells[1].kind == kNumber);
+  write_rows(scratch / "a.jsonl", {"wait", "share"}, {row});
+  CHECK(MappedFile(scratch / "a.jsonl").bytes() == "{\"wait\": \"-00:01:30.25\", \"share\": 0.125}\n");
+}
+
 TEST_CASE("the last row can change a Parquet column's type") {
   const Scratch scratch;
   write_rows(scratch / "a.parquet", {"a", "b"}, {{{{"1", kNumber}, {"1", kNumber}}}, {{{"1.5", kNumber}, {"x"}}}});

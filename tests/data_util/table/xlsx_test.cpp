@@ -9,10 +9,11 @@
 namespace sentio::test {
 namespace {
 
-// A workbook with the given rows on its sheets "One" and "Two", and only the XML that a reader needs.
+// A workbook with the given rows, or whole XML, on its sheets "One" and "Two", and only the XML that a reader needs.
 Grid parse_book(const std::string& one, const std::string& two = "", const InputConfig& config = {}) {
   const auto sheet = [](const std::string& rows) {
-    return "<worksheet><sheetData>" + rows + "</sheetData></worksheet>";
+    const bool is_whole = rows.find("sheetData>") != std::string::npos;
+    return is_whole ? rows : "<worksheet><sheetData>" + rows + "</sheetData></worksheet>";
   };
   const std::map<std::string, std::string> parts{
       {"xl/workbook.xml", R"(<workbook><sheet name="One" r:id="a"/><sheet name="Two" r:id="b"/></workbook>)"},
@@ -23,7 +24,9 @@ Grid parse_book(const std::string& one, const std::string& two = "", const Input
           <si><r><t>very </t></r><r><t>good_x000D_</t></r><rPh><t>reading</t></rPh></si></sst>)"},
       {"xl/styles.xml", R"(<s><numFmt numFmtId="164" formatCode="00000"/>
           <numFmt numFmtId="165" formatCode="[Red]0.0 &quot;days&quot;"/>
-          <cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="165"/></cellXfs></s>)"},
+          <numFmt numFmtId="166" formatCode="[mm]:ss"/>
+          <cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="165"/>
+          <xf numFmtId="46"/><xf numFmtId="166"/></cellXfs></s>)"},
       {"xl/1.xml", sheet(one)},
       {"xl/2.xml", sheet(two)}};
   const Scratch scratch;
@@ -43,6 +46,31 @@ TEST_CASE("xlsx cells read as Excel shows them") {
   const auto grid = parse_book(R"(<row r="3"><c r="B3" t="s"><v>1</v></c><c s="1"><v>45351.5</v></c>
       <c s="2"><v>501</v></c><c s="3"><v>0.10000000000000001</v></c><c t="b"><f>1=1</f><v>1</v></c></row>)");
   CHECK(grid[1] == Texts{"", "very good\r", "2024-02-29 12:00:00", "00501", "0.1", "true"});
+}
+
+TEST_CASE("a duration is neither a date nor a count of days") {
+  CHECK(parse_book(R"(<row><c s="4"><v>1.0625</v></c><c s="5"><v>100</v></c></row>)")[1] ==
+        Texts{"25:30:00", "2400:00:00"});
+}
+
+TEST_CASE("an error and a formula with no saved value are blank, and logged") {
+  const Log log;
+  const auto grid = parse_book(std::string(kHeader) + R"(<row><c t="e"><v>#VALUE!</v></c></row>)" + kReview +
+                               R"(<row><c><f>A3</f><v/></c></row>)");
+  CHECK(grid == Grid{{"text"}, {""}, {"very good\r"}, {""}});
+  CHECK_THAT(log.text(), ContainsSubstring("#VALUE!, read as blank: 1, at line 2"));
+  CHECK_THAT(log.text(), ContainsSubstring("Excel and save it: 1, at line 4"));
+}
+
+TEST_CASE("a merged cell gives its value to each row that it spans") {
+  const std::string rows = R"(<row><c t="s"><v>0</v></c><c t="str"><v>mergeCells</v></c></row>
+      <row><c t="s"><v>1</v></c><c><v>7</v></c></row>)" +
+                           repeat(kReview, 1000);
+  const auto grid = parse_book("<x:worksheet><x:sheetData>" + rows + R"(</x:sheetData>
+      <x:mergeCells count="1"><x:mergeCell ref="B2:C1001"/></x:mergeCells></x:worksheet>)");
+  REQUIRE(grid.size() == 1002);
+  CHECK(grid[1000] == Texts{"very good\r", "7"});
+  CHECK(grid[1001] == Texts{"very good\r", ""});
 }
 
 TEST_CASE("a gap in a sheet of one column is a row, and empty rows at its end are not") {
