@@ -29,12 +29,13 @@ requirements:
     - uchardet 0.0.8.*
     - libarrow 25.* *cpu
     - libparquet 25.*
-    - freexl 2.0.*
     - expat 2.*
+    - libxml2-devel 2.*
     - libzip 1.*
     - zlib 1.*
     - xxhash 0.8.*
     - tesseract 5.5.*
+    - libexif 0.6.*
     - libcurl 8.*
     - openssl 3.*
     - libboost-headers 1.91.*

@@ -22,6 +22,23 @@ def test_every_format_gives_the_text_as_typed(sample_model, tmp_path):
     assert sentio("predict", sample_model, folder / "1.txt").stdout == typed.stdout
 
 
+def test_a_photo_is_turned_as_its_exif_says(sample_model, tmp_path):
+    image = need_module("PIL.Image")
+    upright = image.open(draw_text(tmp_path / "upright.png", ENGLISH_LINES))
+    # What a camera would have saved, for the orientations 2 to 8.
+    turns = ["FLIP_LEFT_RIGHT", "ROTATE_180", "FLIP_TOP_BOTTOM", "TRANSPOSE", "ROTATE_90", "TRANSVERSE", "ROTATE_270"]
+    cases = [*((orientation, "jpg") for orientation in range(2, 9)), (6, "png"), (6, "webp"), (6, "tiff")]
+    folder = tmp_path / "photos"
+    folder.mkdir()
+    for orientation, extension in cases:
+        exif = image.Exif()
+        exif[0x112] = orientation
+        turned = upright.transpose(image.Transpose[turns[orientation - 2]])
+        turned.save(folder / f"{orientation}.{extension}", exif=exif)
+    sentio("predict", sample_model, folder, "--out", tmp_path / "read.csv")
+    assert [row["text"] for row in read_rows(tmp_path / "read.csv")] == [" ".join(ENGLISH_LINES)] * len(cases)
+
+
 @pytest.mark.parametrize("cause", ["no Chinese or English text", "over the limit", "damaged", "several pages"])
 def test_an_image_that_cannot_be_read_gets_its_cause(cause, sample_model, tmp_path):
     path = draw_text(tmp_path / "shot.png", [] if cause.startswith("no") else ENGLISH_LINES)

@@ -10,6 +10,7 @@
 
 #include "data_util/table/limits.h"
 #include "data_util/table/read/image.h"
+#include "data_util/table/read/orientation.h"
 #include "data_util/words.h"
 #include "getConfig/strings.h"
 
@@ -22,6 +23,13 @@ struct DestroyPicture {
   void operator()(Pix* picture) const { pixDestroy(&picture); }
 };
 using Picture = std::unique_ptr<Pix, DestroyPicture>;
+
+// A camera saves its sensor's rows, and notes how it was held. Leptonica heeds that note only in TIFF.
+Picture upright(Picture picture, Orientation orientation) {
+  if (orientation.is_mirrored) pixFlipLR(picture.get(), picture.get());
+  if (orientation.quarter_turns != 0) picture.reset(pixRotateOrth(picture.get(), orientation.quarter_turns));
+  return picture;
+}
 
 // The size comes from the header, before any pixel is unpacked.
 Picture decode(const Source& image) {
@@ -45,7 +53,7 @@ Picture decode(const Source& image) {
   }
   if (!picture) image.fail("the image is damaged; save it again");
   if (next_page != 0) image.fail("the image has several pages; save each as a file of its own");
-  return picture;
+  return upright(std::move(picture), exif_orientation(file));
 }
 
 float grey_at_rank(const Picture& grey, float rank) {
