@@ -14,7 +14,7 @@ table_sources(
   read/json_parser.cpp read/json_rows.cpp read/lines.cpp read/open.cpp read/record_parser.cpp read/separator.cpp
   read/source.cpp read/text_stream.cpp read/three_lines.cpp
   read/folder_of_tables.cpp read/folder_of_texts.cpp read/gzip.cpp read/json_records.cpp read/json_schema.cpp
-  read/record_syntax.cpp
+  read/record_syntax.cpp read/verdicts.cpp
   write/create.cpp write/delimited.cpp write/json.cpp)
 
 if(SENTIO_RICH_FORMATS)
