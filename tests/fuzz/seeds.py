@@ -1,5 +1,6 @@
 """Writes small, sound inputs for each parser into FOLDER/PARSER/. targets.cpp says how each is laid out."""
 
+import gzip
 import io
 import json
 import struct
@@ -73,6 +74,12 @@ def tables(work, sentio):
         yield TABLE.encode(encoding)
     yield b"My export\n\nsep=;\ntext;label\r\ngood one;pos\r\nbad one;neg\r\n"
     yield b'[{"text": "good \\ud83d\\ude00", "label": 1, "more": {"a": [null]}}, {"text": "bad", "label": 0}]'
+    pages = b'{"page": {"reviews": [{"body": {"text": "so good"}, "label": ["pos"], "by": [{"id": 1}, {"id": 2}]}]}}\n'
+    yield pages * 2
+    yield gzip.compress(pages)
+    yield b'{"text": "so bad", "label": "neg", "answer": "reject", "spans": [[0, 2]], "targets_json": [{"a": 1}]}'
+    yield b"{'text': 'good one'}\n"
+    yield xls()
     yield b"__label__pos good one\n__label__neg bad one\n"
     yield b"the $T$ was good\nfood\n1\nthe $T$ was bad\nwaiter\n-1\n"
     yield (
@@ -85,12 +92,43 @@ def tables(work, sentio):
     yield stored_zip(work / "out.xlsx")
 
 
+def xls():
+    """Shared, continued and computed texts, numbers, a merged range and a hidden column, in the mini sectors."""
+
+    def record(kind, content=b""):
+        return numbers("H", kind, len(content)) + content
+
+    def text(letters):
+        return numbers("H", len(letters)) + b"\0" + letters
+
+    start = record(0x809, numbers("H", 0x600, 5))
+    shared = record(0x41E, numbers("H", 164) + text(b"0.0%")) + record(0xE0, numbers("H", 0, 164))
+    shared += record(0xFC, numbers("I", 2, 2) + text(b"text") + text(b"so good")[:-4]) + record(0x3C, b"\0good")
+    sheet_at = len(start) + len(shared) + 17
+    book = start + shared + record(0x85, numbers("I", sheet_at) + b"\0\0\1\0S") + record(0x0A) + start
+    book += record(0x7D, numbers("H", 1, 1, 0, 0, 1)) + record(0xE5, numbers("H", 1, 1, 2, 1, 1))
+    book += record(0xFD, numbers("H", 0, 0, 0, 0, 0)) + record(0xFD, numbers("H", 1, 0, 0, 1, 0))
+    book += record(0x27E, numbers("H", 1, 1, 0, 6, 0)) + record(0x06, numbers("H", 2, 0, 0, 0, 0, 0, 0xFFFF))
+    book += record(0x207, text(b"so bad")) + record(0x0A)
+
+    def entry(name, child, first, size):
+        head = name.encode("utf-16-le").ljust(64, b"\0") + numbers("H", 2 * len(name) + 2, 0)
+        return (head + numbers("i", -1, -1, child)).ljust(116, b"\0") + numbers("i", first, size, 0)
+
+    header = b"\xd0\xcf\x11\xe0".ljust(30, b"\0") + numbers("H", 9).ljust(18, b"\0")
+    header += numbers("i", 1, 0, 4096, 2, 1, -2, 0, 0)
+    directory = entry("Root Entry", 1, 3, 512) + entry("Workbook", -1, 0, len(book))
+    sectors = [header, numbers("i", -3, -2, -2, -2), directory, numbers("i", *range(1, 8), -2), book]
+    return b"".join(sector.ljust(512, b"\xff") for sector in sectors)
+
+
 def stored_zip(path):
     """Uncompressed, so that a change reaches the XML."""
+    merged = b'</sheetData><mergeCells><mergeCell ref="A2:A3"/></mergeCells>'
     copy = io.BytesIO()
     with zipfile.ZipFile(path) as source, zipfile.ZipFile(copy, "w") as target:
         for name in source.namelist():
-            target.writestr(name, source.read(name))
+            target.writestr(name, source.read(name).replace(b"</sheetData>", merged))
     return copy.getvalue()
 
 
