@@ -21,6 +21,13 @@ size_t find_closing_quote(std::string_view text, size_t open) {
   return at;
 }
 
+// The usual line ends need no search.
+size_t line_end_size(std::string_view text) {
+  if (text.starts_with('\n')) return 1;
+  if (text.starts_with("\r\n")) return 2;
+  return first_line(text).size_with_end;
+}
+
 void assign_unquoted(std::string& cell, std::string_view inside) {
   cell.clear();
   for (size_t quote = 0; (quote = inside.find('"')) != kNowhere; inside.remove_prefix(quote + 2)) {
@@ -55,7 +62,7 @@ RecordParser::Record RecordParser::parse(std::string_view text, Row& row) {
   }
   row.cells.resize(count);
   width_ = std::max(width_, count);
-  record.size = line_end + first_line(text.substr(line_end)).size_with_end;
+  record.size = line_end + line_end_size(text.substr(line_end));
   return record;
 }
 
