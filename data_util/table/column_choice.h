@@ -49,9 +49,6 @@ struct LabelSearch {
 std::vector<size_t> likely_label_columns(std::span<const std::string> names, const TableProfile& contents,
                                          const LabelSearch& search);
 
-// A column of "accept" and "reject", with which a labelling tool records whether the label that it showed was right.
-std::optional<size_t> find_verdict_column(std::span<const std::string> names, const TableProfile& contents);
-
 // By its name, and because most of its values stand in their texts.
 std::optional<size_t> likely_target_column(std::span<const std::string> names, std::span<const Row> rows,
                                            size_t text_column);

@@ -101,13 +101,4 @@ std::vector<size_t> likely_label_columns(std::span<const std::string> names, con
   return leaders(std::move(candidates));
 }
 
-std::optional<size_t> find_verdict_column(std::span<const std::string> names, const TableProfile& contents) {
-  const auto is_verdict = [](const std::string& key) { return key == "accept" || key == "reject" || key == "ignore"; };
-  for (size_t i = 0; i < names.size(); ++i) {
-    const auto& cells = contents[i];
-    if (names[i] == "answer" && cells.has_few_values() && std::ranges::all_of(cells.keys, is_verdict)) return i;
-  }
-  return std::nullopt;
-}
-
 }  // namespace sentio::tables

@@ -69,8 +69,6 @@ ReviewReader::ReviewReader(Source source, const InputConfig& config, Need need)
       source_.fail("one column cannot be both text and label; set --text-column and --label-column to two of {}",
                    numbered(columns()));
     }
-    const auto verdict = find_verdict_column(columns(), profile);
-    if (!is_verbatim_ && verdict != label) verdict_column_ = verdict;
     if (!label_map_.empty()) fit_label_map(config, label);
   }
   log_choice();
@@ -219,13 +217,12 @@ size_t ReviewReader::find_column(std::string_view name, std::string_view flag) c
 
 bool ReviewReader::next(Row& row) {
   if (!rows_.next(row)) {
-    for (auto* tally : {&stock_lines_, &rejected_, &absent_, &repeated_, &misplaced_}) tally->report(source_);
+    for (auto* tally : {&stock_lines_, &absent_, &repeated_, &misplaced_}) tally->report(source_);
     return false;
   }
   for (const size_t column : choice_.texts) {
     if (!is_verbatim_ && is_stock_line(row.cells[column].text)) stock_lines_.add(row.line);
   }
-  if (is_rejected(row)) rejected_.add(row.line);
   if (choice_.target) target_ = locate_target(row);
   return true;
 }
@@ -249,12 +246,8 @@ std::string ReviewReader::text(const Row& row) const {
   return joined;
 }
 
-bool ReviewReader::is_rejected(const Row& row) const {
-  return verdict_column_ && row.cells[*verdict_column_].text != "accept";
-}
-
 std::string ReviewReader::label(const Row& row) const {
-  if (!choice_.label || is_rejected(row)) return "";
+  if (!choice_.label) return "";
   const auto& cell = row.cells[*choice_.label].text;
   auto label = label_map_(cell);
   if (!label) {

@@ -62,7 +62,6 @@ class ReviewReader {
   void log_choice() const;
 
   std::string decoded(std::string_view cell) const;
-  bool is_rejected(const Row& row) const;
   std::optional<Span> locate_target(const Row& row);
 
   tables::Source source_;
@@ -71,10 +70,8 @@ class ReviewReader {
   std::unique_ptr<TableReader> table_;
   tables::LookAhead rows_;
   Choice choice_;
-  std::optional<size_t> verdict_column_;
   std::optional<Span> target_ = Span{};
   tables::Tally stock_lines_{"stock lines for no review, read as no text (--verbatim keeps them)"};
-  tables::Tally rejected_{"labels that the annotator did not accept, left out"};
   tables::Tally absent_{"targets that are not in their text"};
   tables::Tally repeated_{"targets that stand twice with no offset, of which the first is taken"};
   tables::Tally misplaced_{"offsets that miss their target, of which the nearest is taken"};

@@ -112,10 +112,4 @@ TEST_CASE("dotted names are read past their wrappers") {
         "annotations.result.value.choices");
 }
 
-TEST_CASE("only a label that the annotator accepted counts") {
-  const std::string csv = "text,label,answer\ngood,pos,accept\nbad,pos,reject\nhm,neg,ignore\n";
-  CHECK(read_reviews(csv).labels == Texts{"pos", "", ""});
-  CHECK(read_reviews(csv, verbatim()).labels == Texts{"pos", "pos", "neg"});
-}
-
 }  // namespace sentio::test
