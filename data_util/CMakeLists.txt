@@ -12,3 +12,4 @@ target_include_directories(data_util SYSTEM PUBLIC ${BOOST_INCLUDE_DIR} PRIVATE 
 target_link_libraries(data_util PUBLIC getConfig nlohmann_json::nlohmann_json PRIVATE ICU::uc ZLIB::ZLIB)
 include(table/sources.cmake)
 target_sources(data_util PRIVATE tokenizers/support.cpp)
+include(table/columns.cmake)
