@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from statistics import geometric_mean
 
 from harness import PROBES, PROJECT, SENTIO, THREADS, Bench, run, table
@@ -39,7 +40,7 @@ def time_sentio(bench: Bench, name: str, flags: list[object], seconds: int) -> t
     folder = bench.folder("speed", name, *flags)
     job = [*bench.data_flags(name), "--model-dir", folder, "--threads", THREADS, *flags]
     done = run("timeout", seconds, SENTIO, "train", *job, "--epochs", 100, "--patience", 0, "--profile")
-    newest = max(folder.glob("checkpoints/step-*"), key=lambda path: path.stat().st_mtime)
+    newest = max(Path(f"{folder}.work").glob("checkpoints/step-*"), key=lambda path: path.stat().st_mtime)
     state = json.loads((newest / "state.json").read_text())["state"]
     texts = state["stretch"]["texts"] + sum(line["texts"] for line in state["metrics"])
     spent = state["stretch"]["seconds"] + sum(line["texts"] / line["texts_per_second"] for line in state["metrics"])

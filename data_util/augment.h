@@ -4,13 +4,18 @@
 #include <deque>
 #include <vector>
 
-#include "data_util/dataset.h"
+#include "data_util/example.h"
 
 namespace sentio {
 
 // Examples that own their tokens.
 class OwnedExamples {
  public:
+  OwnedExamples() = default;
+  // A copy would point into the original.
+  OwnedExamples(OwnedExamples&&) noexcept = default;
+  OwnedExamples& operator=(OwnedExamples&&) noexcept = default;
+
   void add(std::vector<int32_t> tokens, Example example) {
     token_count_ += std::ssize(tokens);
     example.tokens = storage_.emplace_back(std::move(tokens));

@@ -16,24 +16,50 @@
 namespace sentio {
 namespace {
 
+// Bytes that wait in a file that is never committed, so that they need not fit in memory.
+class Spill {
+ public:
+  Spill(Path npz, std::string_view suffix) : file_(npz += suffix) {}
+
+  void add(std::string_view bytes) {
+    file_.write(bytes);
+    size_ += std::ssize(bytes);
+  }
+
+  int64_t size() const { return size_; }
+
+  std::unique_ptr<MappedFile> map() {
+    file_.flush();
+    return std::make_unique<MappedFile>(file_.temporary_path());
+  }
+
+ private:
+  AtomicFile file_;
+  int64_t size_ = 0;
+};
+
 // Every labelled row of a job. Words are numbered as they come, until the split says which ones the model may know.
 class Corpus {
  public:
-  Corpus(const Config& config, const Tokenizer* pretrained) : config_(config), pretrained_(pretrained) {
+  Corpus(const Config& config, const Tokenizer* pretrained, Recipe recipe)
+      : config_(config),
+        pretrained_(pretrained),
+        counts_once_(recipe == Recipe::kDistinctTexts),
+        splitter_(WordTokenizer::form_in(tokenizer_version_of(recipe))) {
     read();
-    spill_.flush();
-    tokens_ = std::make_unique<MappedFile>(spill_.temporary_path());
+    tokens_ = token_spill_.map();
     if (has_targets()) gather_rows_of_texts();
+    if (counts_once_) set_repeats_aside();
     hold_out();
   }
 
-  void write(const std::string& fingerprint) const {
+  void write(const std::string& fingerprint) {
     Vocabulary vocabulary;
     std::vector<float> vectors;
     if (!pretrained_) {
       const auto counts = count_training_words();
       vocabulary = choose_vocabulary(counts);
-      if (!config_.word_vectors.empty()) vectors = read_word_vectors(config_, {words_, counts}, vocabulary);
+      if (!config_.word_vectors.empty()) vectors = read_word_vectors(config_, {words_, counts.uses}, vocabulary);
     }
     std::vector<int32_t> known_as(words_.size());
     for (int32_t word = 0; word < words_.size(); ++word) {
@@ -45,6 +71,10 @@ class Corpus {
     npz.add_text("vocabulary", vocabulary.to_lines());
     npz.add<float>("word_vectors", vectors);
     for (const Split split : {kTrainSplit, kValidSplit, kTestSplit}) write_split(npz, split, known_as);
+    if (counts_once_) write_split(npz, kRepeats, known_as);
+    npz.add_text("texts", text_spill_.map()->bytes());
+    const auto origins = origin_spill_.map();
+    npz.add<int64_t>("origins", values_in<int64_t>(origins->bytes()));
     npz.commit();
   }
 
@@ -60,25 +90,48 @@ class Corpus {
     Split split;
   };
 
+  // For each word: its uses in the training texts, and how many of those texts hold it.
+  struct Frequencies {
+    std::vector<int64_t> uses;
+    std::vector<int64_t> texts;
+  };
+
   void read() {
-    LabelCollector collector;
-    int64_t numbers = 0;
+    LabelCollector collector(counts_once_);
     const auto sources = sources_by_split(config_);
+    int64_t source_number = 0;
     for (const Split split : {kTrainSplit, kValidSplit, kTestSplit}) {
-      const auto add = [&, first = numbers](const LabelledRow& row) {
-        ++numbers;
-        check_targets(row);
-        Entry entry{
-            .start = token_count_, .number = first + row.number, .text_hash = hash_text(row.text), .split = split};
-        tokenize(row, entry);
-        if (entry.length == 0 || (row.target && !row.is_bare() && entry.target.empty())) return false;
-        if (!row.is_bare()) entry.label = split == kTrainSplit ? collector.add(row) : labels_.number_of(row);
-        entries_.push_back(entry);
-        return true;
-      };
-      read_labelled_rows(sources[split], config_, add);
-      if (split == kTrainSplit) settle_labels(collector.names(), sources[split]);
+      for (const Source& source : sources[split]) {
+        read_labelled_rows({source}, config_,
+                           [&](const LabelledRow& row) { return add(row, source_number, split, collector); });
+        ++source_number;
+      }
+      if (split != kTrainSplit) continue;
+      collector.log_joined_spellings();
+      settle_labels(collector.names(), sources[split]);
     }
+  }
+
+  // False if the row has no token, or its target has none.
+  bool add(const LabelledRow& row, int64_t source, Split split, LabelCollector& collector) {
+    check_targets(row);
+    Entry entry{
+        .start = token_count_, .number = keep_text(row, source), .text_hash = hash_text(row.text), .split = split};
+    tokenize(row, entry);
+    if (entry.length == 0 || (row.target && !row.is_bare() && entry.target.empty())) return false;
+    if (!row.is_bare()) entry.label = split == kTrainSplit ? collector.add(row) : labels_.number_of(row);
+    entries_.push_back(entry);
+    return true;
+  }
+
+  // Returns the row's number.
+  int64_t keep_text(const LabelledRow& row, int64_t source) {
+    const Span target = row.target.value_or(Span{});
+    const int64_t begin = text_spill_.size();
+    text_spill_.add(row.text);
+    const std::array origin{Origin{source, row.line, begin, text_spill_.size(), target.begin, target.end}};
+    origin_spill_.add(bytes_of(origin));
+    return rows_read_++;
   }
 
   bool has_targets() const { return has_targets_.value_or(false); }
@@ -119,12 +172,12 @@ class Corpus {
       }
     }
     if (row.target) entry.target = tokens_over(*row.target, places);
-    spill_.write(bytes_of(row_tokens_));
+    token_spill_.add(bytes_of(row_tokens_));
     token_count_ += entry.length;
   }
 
   Tokens tokens_of(const Entry& entry) const {
-    return {reinterpret_cast<const int32_t*>(tokens_->bytes().data()) + entry.start, static_cast<size_t>(entry.length)};
+    return values_in<int32_t>(tokens_->bytes()).subspan(entry.start, entry.length);
   }
 
   void settle_labels(const std::vector<std::string>& found, const std::vector<Source>& sources) {
@@ -140,38 +193,63 @@ class Corpus {
     for (auto& entry : entries_) entry.label = entry.label == kNoLabel ? kNoLabel : numbers[entry.label];
   }
 
+  // One text in a hundred rows would sway the training, the score and the calibration. A test file is scored as given.
+  void set_repeats_aside() {
+    for (const Split split : {kTrainSplit, kValidSplit}) {
+      std::vector<SplitRow> rows;
+      for_each_in(split, [&](const Entry& entry) {
+        rows.push_back({mix(entry.words_hash, entry.target.begin, entry.target.end), entry.label});
+      });
+      move_rows(split, kRepeats, mark_repeats(rows));
+    }
+  }
+
   // Makes the splits that the user did not give.
   void hold_out() {
     if (count(kValidSplit) == 0) divide(kTrainSplit, kValidSplit, config_.valid_fraction);
-    if (count(kTestSplit) == 0 && folds_for(config_, std::ssize(entries_)) == 0) divide(kValidSplit, kTestSplit, 0.5);
+    if (count(kTestSplit) == 0 && folds_for(config_, std::ssize(entries_) - count(kRepeats)) == 0)
+      divide(kValidSplit, kTestSplit, 0.5);
   }
 
   void divide(Split from, Split to, double share) {
     std::vector<SplitRow> rows;
     for_each_in(from, [&](const Entry& entry) { rows.push_back({entry.words_hash, entry.label}); });
-    const auto parts = stratified_split(rows, {1 - share, share}, mix(config_.seed, to));
-    auto part = parts.begin();
+    move_rows(from, to, stratified_split(rows, {1 - share, share}, mix(config_.seed, to)));
+  }
+
+  // `marks` has a 1 for each row of `from` that moves.
+  void move_rows(Split from, Split to, const std::vector<uint8_t>& marks) {
+    auto mark = marks.begin();
     for (auto& entry : entries_) {
-      if (entry.split == from && *part++ == 1) entry.split = to;
+      if (entry.split != from) continue;
+      if (*mark == 1) entry.split = to;
+      ++mark;
     }
   }
 
   // A text counts once, however many targets it has.
-  std::vector<int64_t> count_training_words() const {
-    std::vector<int64_t> counts(words_.size());
+  Frequencies count_training_words() const {
+    Frequencies counts{std::vector<int64_t>(words_.size()), std::vector<int64_t>(words_.size())};
+    std::vector<uint64_t> last_text_with(words_.size());
     uint64_t last_text = 0;
     for_each_in(kTrainSplit, [&](const Entry& entry) {
-      if (has_targets() && std::exchange(last_text, entry.words_hash) == entry.words_hash) return;
-      for (const int32_t word : tokens_of(entry)) ++counts[word];
+      if (has_targets() && last_text == entry.words_hash) return;
+      last_text = entry.words_hash;
+      for (const int32_t word : tokens_of(entry)) {
+        ++counts.uses[word];
+        if (last_text_with[word] != last_text) ++counts.texts[word];
+        last_text_with[word] = last_text;
+      }
     });
     return counts;
   }
 
-  // The most frequent words.
-  Vocabulary choose_vocabulary(const std::vector<int64_t>& counts) const {
+  // The most frequent words. One that a single text holds could give that text away.
+  Vocabulary choose_vocabulary(const Frequencies& counts) const {
+    const auto& support = counts_once_ ? counts.texts : counts.uses;
     std::vector<std::pair<int64_t, std::string_view>> ranked;
     for (int32_t word = 0; word < words_.size(); ++word) {
-      if (counts[word] >= config_.min_count) ranked.emplace_back(-counts[word], words_.num2word(word));
+      if (support[word] >= config_.min_count) ranked.emplace_back(-counts.uses[word], words_.num2word(word));
     }
     std::ranges::sort(ranked);
     Vocabulary vocabulary;
@@ -220,12 +298,15 @@ class Corpus {
 
   const Config& config_;
   const Tokenizer* pretrained_;
+  bool counts_once_;
   std::optional<bool> has_targets_;  // as the first row has
   WordSplitter splitter_;
   Vocabulary words_;
   std::vector<uint64_t> word_hashes_;
-  // The tokens wait in a file that is never committed, so they need not fit in memory.
-  AtomicFile spill_{Path(config_.npz_data) += ".tokens"};
+  Spill token_spill_{config_.npz_data, ".tokens"};
+  Spill text_spill_{config_.npz_data, ".texts"};
+  Spill origin_spill_{config_.npz_data, ".origins"};
+  int64_t rows_read_ = 0;
   std::unique_ptr<MappedFile> tokens_;
   int64_t token_count_ = 0;
   std::vector<int32_t> row_tokens_;
@@ -251,8 +332,8 @@ int folds_for(const TrainingConfig& config, int64_t rows) {
   return config.folds.value_or(rows < 5000 && config.encoder.empty() ? 5 : 0);
 }
 
-void write_corpus(const Config& config, const Tokenizer* pretrained, const std::string& fingerprint) {
-  Corpus(config, pretrained).write(fingerprint);
+void write_corpus(const Config& config, const Tokenizer* pretrained, Recipe recipe, const std::string& fingerprint) {
+  Corpus(config, pretrained, recipe).write(fingerprint);
 }
 
 }  // namespace sentio

@@ -41,16 +41,10 @@ Examples read_split(const NpzReader& file, std::string_view name) {
 
 }  // namespace
 
-std::vector<Input> inputs_of(std::span<const Example> examples) {
-  std::vector<Input> inputs;
-  inputs.reserve(examples.size());
-  for (const auto& example : examples) inputs.push_back(example.input());
-  return inputs;
-}
-
 Dataset::Dataset(const Path& npz)
     : file_(npz),
       fingerprint(file_.text("fingerprint")),
+      recipe(file_.contains("repeats_ids") ? Recipe::kDistinctTexts : Recipe::kEveryRow),
       labels(read_labels(file_)),
       vocabulary(file_.text("vocabulary")),
       has_targets(!file_.text("train_targets").empty()),
@@ -58,14 +52,34 @@ Dataset::Dataset(const Path& npz)
       train(read_split(file_, kSplitNames[0])),
       valid(read_split(file_, kSplitNames[1])),
       test(read_split(file_, kSplitNames[2])) {
+  if (recipe == Recipe::kDistinctTexts) repeats = read_split(file_, kSplitNames[3]);
   const auto is_sound = [&](const Example& row) {
     const bool may_be_bare = has_targets && row.target.empty();
     return row.label >= (may_be_bare ? kNoLabel : 0) && row.label < labels.size() && !row.tokens.empty() &&
            row.target.begin >= 0 && row.target.begin <= row.target.end && row.target.end <= std::ssize(row.tokens);
   };
-  for (const auto* split : {&train, &valid, &test}) {
+  for (auto* split : {&train, &valid, &test, &repeats}) {
     if (!std::ranges::all_of(*split, is_sound)) throw InputError("{} is damaged: a row is impossible", npz.string());
+    if (file_.contains("texts")) attach_texts(*split);
   }
+}
+
+void Dataset::attach_texts(Examples& rows) const {
+  const auto texts = file_.text("texts");
+  const auto origins = file_.array<Origin>("origins");
+  for (Example& row : rows) {
+    const bool is_listed = row.row >= 0 && row.row < std::ssize(origins);
+    if (!is_listed || !origins[row.row].fits(std::ssize(texts))) throw InputError("the prepared texts are damaged");
+    const Origin& origin = origins[row.row];
+    row.text = texts.substr(origin.text_begin, origin.text_end - origin.text_begin);
+    row.target_bytes = {static_cast<int32_t>(origin.target_begin), static_cast<int32_t>(origin.target_end)};
+  }
+}
+
+Quote Dataset::quote(const Example& row, const std::vector<Source>& sources) const {
+  const Origin& origin = file_.array<Origin>("origins")[row.row];
+  return {sources.at(origin.source).path.string(), origin.line, std::string(row.text),
+          std::string(row.target_bytes.of(row.text))};
 }
 
 std::string Dataset::content_hash() const {

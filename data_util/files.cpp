@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include <fcntl.h>
@@ -35,6 +36,8 @@ AtomicFile::AtomicFile(fs::path path)
     ::close(descriptor);
     throw InputError("another run is writing {}; wait for it, or name another file", path_.string());
   }
+  // Before any byte is written, so that a private file is never open to others.
+  if (fs::exists(path_)) ::fchmod(descriptor, static_cast<mode_t>(fs::status(path_).permissions()) | S_IWUSR);
   if (::ftruncate(descriptor, 0) == 0) file_ = ::fdopen(descriptor, "wb");
   if (!file_) fail_to_write(path_);
 }
@@ -56,7 +59,8 @@ void AtomicFile::flush() {
 void AtomicFile::commit() {
   flush();
   if (::fsync(::fileno(file_)) != 0) fail_to_write(path_);
-  rename_durably(temporary_, path_);
+  if (before_rename) before_rename(temporary_);
+  replace_file(temporary_, path_);
   std::fclose(std::exchange(file_, nullptr));
 }
 
@@ -74,11 +78,13 @@ void rename_durably(const fs::path& from, const fs::path& to) {
   ::close(folder);
 }
 
-void refuse_to_replace(const fs::path& input, const fs::path& output, std::string_view key) {
-  std::error_code absent;
-  if (fs::equivalent(input == "-" ? "/dev/stdin" : input, output, absent)) {
-    throw InputError("{} is the input, which is never replaced; give {} another name", output.string(), key);
+void replace_file(const fs::path& from, const fs::path& to) {
+  if (struct stat old{}; ::stat(to.c_str(), &old) == 0) {
+    // Some disks have no owners or modes, and only root may give a file away.
+    std::ignore = ::chown(from.c_str(), ::geteuid() == 0 ? old.st_uid : ::geteuid(), old.st_gid);
+    ::chmod(from.c_str(), old.st_mode);
   }
+  rename_durably(from, to);
 }
 
 TemporaryFolder::TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "sentio-XXXXXX") {

@@ -3,13 +3,15 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
 namespace sentio {
 
-// A file that appears whole or not at all: it is written under a temporary name, and commit() renames it.
-// A failure throws std::system_error with the file's name.
+// A file that appears whole or not at all: it is written under a temporary name, and commit() renames it. It keeps
+// the permissions of a file that it replaces. A failure throws std::system_error with the file's name.
 class AtomicFile {
  public:
   explicit AtomicFile(std::filesystem::path path);
@@ -24,6 +26,9 @@ class AtomicFile {
   // For a library that must open the file itself.
   const std::filesystem::path& temporary_path() const { return temporary_; }
 
+  // Called on the finished file, under its temporary name.
+  std::function<void(const std::filesystem::path&)> before_rename;
+
  private:
   std::filesystem::path path_;
   std::filesystem::path temporary_;
@@ -35,8 +40,8 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 // Renames a file or folder so that the change survives a power cut.
 void rename_durably(const std::filesystem::path& from, const std::filesystem::path& to);
 
-// Throws InputError if writing `output`, which the user set with `key`, would destroy `input`.
-void refuse_to_replace(const std::filesystem::path& input, const std::filesystem::path& output, std::string_view key);
+// The same for a file, which takes on the owner and the permissions of the one that it replaces.
+void replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
 
 // A private folder in TMPDIR, which goes away with its contents.
 class TemporaryFolder {
@@ -90,6 +95,12 @@ class MappedFile {
 template <typename Range>
 std::string_view bytes_of(const Range& values) {
   return {reinterpret_cast<const char*>(std::data(values)), std::size(values) * sizeof(*std::data(values))};
+}
+
+// The bytes must be aligned for the type.
+template <typename Value>
+std::span<const Value> values_in(std::string_view bytes) {
+  return {reinterpret_cast<const Value*>(bytes.data()), bytes.size() / sizeof(Value)};
 }
 
 }  // namespace sentio

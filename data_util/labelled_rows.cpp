@@ -1,11 +1,8 @@
 #include "data_util/labelled_rows.h"
 
-#include <map>
-
 #include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
-#include "data_util/quiet_log.h"
 #include "data_util/table/reviews.h"
 #include "getConfig/input_error.h"
 
@@ -88,23 +85,6 @@ void read_labelled_rows(const std::vector<Source>& sources, const InputConfig& c
 
 Quote quote(const LabelledRow& row) {
   return {row.file.string(), row.line, std::string(row.text), std::string(row.target.value_or(Span{}).of(row.text))};
-}
-
-std::vector<Quote> quote_rows(const std::vector<Source>& sources, const InputConfig& config,
-                              const std::vector<int64_t>& numbers) {
-  std::vector<Quote> quotes(numbers.size());
-  std::multimap<int64_t, Quote*> wanted;
-  for (size_t i = 0; i < numbers.size(); ++i) wanted.emplace(numbers[i], &quotes[i]);
-  if (wanted.empty()) return quotes;
-
-  const QuietLog quiet;
-  read_labelled_rows(sources, config, [&](const LabelledRow& row) {
-    for (auto [entry, end] = wanted.equal_range(row.number); entry != end; ++entry) {
-      *entry->second = quote(row);
-    }
-    return true;
-  });
-  return quotes;
 }
 
 }  // namespace sentio

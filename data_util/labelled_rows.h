@@ -44,8 +44,4 @@ struct Quote {
 
 Quote quote(const LabelledRow& row);
 
-// Reads the rows with these numbers again, and logs nothing.
-std::vector<Quote> quote_rows(const std::vector<Source>& sources, const InputConfig& config,
-                              const std::vector<int64_t>& numbers);
-
 }  // namespace sentio

@@ -6,6 +6,7 @@
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
+#include <spdlog/spdlog.h>
 
 #include "data_util/table/reviews.h"
 #include "getConfig/input_error.h"
@@ -16,7 +17,9 @@ int32_t LabelCollector::add(const LabelledRow& row) {
   const int32_t spelling = spellings_.add(row.label);
   if (spelling == std::ssize(spelling_counts_)) {
     spelling_counts_.push_back(0);
-    label_of_spelling_.push_back(keys_.add(label_key(row.label)));
+    const std::string key = label_key(row.label);
+    const auto polarity = joins_polarities_ ? tables::polarity_of(key) : "";
+    label_of_spelling_.push_back(keys_.add(polarity.empty() ? key : polarity));
     if (keys_.size() > kMostLabels) {
       throw InputError("{}, line {}: more than {} different labels; name the right column with --label-column",
                        row.file.string(), row.line, kMostLabels);
@@ -38,6 +41,16 @@ std::vector<std::string> LabelCollector::names() const {
   return names;
 }
 
+void LabelCollector::log_joined_spellings() const {
+  const auto labels = names();
+  for (int32_t spelling = 0; spelling < spellings_.size(); ++spelling) {
+    const std::string& word = spellings_.num2word(spelling);
+    const std::string& label = labels[label_of_spelling_[spelling]];
+    if (label_key(word) == label_key(label)) continue;
+    spdlog::info(R"(The label "{}" of {} rows is read as "{}")", word, spelling_counts_[spelling], label);
+  }
+}
+
 Labels::Labels(std::vector<std::string> names) : names_(std::move(names)) {
   for (const auto& name : names_) {
     if (keys_.word2num(label_key(name)) != Vocabulary::kAbsent) throw InputError("the label {} is listed twice", name);
@@ -56,7 +69,15 @@ Labels Labels::sorted(std::vector<std::string> names) {
 }
 
 int32_t Labels::find(std::string_view label) const {
-  return keys_.word2num(label_key(label));
+  const std::string key = label_key(label);
+  if (const int32_t exact = keys_.word2num(key); exact != Vocabulary::kAbsent) return exact;
+  const auto polarity = tables::polarity_of(key);
+  if (polarity.empty()) return Vocabulary::kAbsent;
+  std::vector<int32_t> alike;
+  for (int32_t number = 0; number < size(); ++number) {
+    if (tables::polarity_of(keys_.num2word(number)) == polarity) alike.push_back(number);
+  }
+  return alike.size() == 1 ? alike.front() : Vocabulary::kAbsent;
 }
 
 nlohmann::json Labels::as_maps() const {

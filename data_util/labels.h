@@ -16,13 +16,20 @@ class LabelCollector {
  public:
   static constexpr int kMostLabels = 1000;
 
+  // With `joins_polarities`, "pos" and "好评" are spellings of "positive".
+  explicit LabelCollector(bool joins_polarities = true) : joins_polarities_(joins_polarities) {}
+
   // The label's number in order of appearance.
   int32_t add(const LabelledRow& row);
 
   // Each label under its most frequent spelling, by the numbers that add() gave.
   std::vector<std::string> names() const;
 
+  // Says which words were taken for another label.
+  void log_joined_spellings() const;
+
  private:
+  bool joins_polarities_;
   Vocabulary spellings_;
   std::vector<int64_t> spelling_counts_;
   std::vector<int32_t> label_of_spelling_;
@@ -37,7 +44,7 @@ class Labels {
   // In a fixed order, whatever that of the rows: numbers by value, words by letter, and the tutorial's pos first.
   static Labels sorted(std::vector<std::string> names);
 
-  // Takes any spelling; -1 if it is none of these.
+  // Takes any spelling, and any word for a polarity that one label has; -1 if it is none of these.
   int32_t find(std::string_view label) const;
 
   // As find(), but throws InputError.

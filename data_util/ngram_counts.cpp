@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "data_util/npz.h"
 #include "data_util/random.h"
 #include "getConfig/input_error.h"
 

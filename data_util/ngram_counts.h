@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "data_util/dataset.h"
+#include "data_util/example.h"
 #include "data_util/packed_batch.h"
 
 namespace sentio {

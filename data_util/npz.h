@@ -59,12 +59,12 @@ class NpzReader {
  public:
   explicit NpzReader(const std::filesystem::path& path);
 
+  bool contains(const std::string& name) const { return arrays_.contains(name); }
   std::string_view text(const std::string& name) const;
 
   template <typename Value>
   std::span<const Value> array(const std::string& name) const {
-    const auto bytes = text(name);
-    return {reinterpret_cast<const Value*>(bytes.data()), bytes.size() / sizeof(Value)};
+    return values_in<Value>(text(name));
   }
 
   template <typename Value>

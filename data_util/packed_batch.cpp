@@ -102,6 +102,20 @@ PackedBatch PackedBatch::with_targets_as_texts() const {
   return both;
 }
 
+PackedBatch PackedBatch::part(int64_t first, int64_t end) const {
+  const int64_t start = window_offsets[first];
+  const int64_t stop = window_offsets[end];
+  PackedBatch part;
+  part.tokens.assign(tokens.begin() + start, tokens.begin() + stop);
+  part.positions.assign(positions.begin() + start, positions.begin() + stop);
+  for (int64_t window = first + 1; window <= end; ++window)
+    part.window_offsets.push_back(window_offsets[window] - start);
+  part.text_offsets.push_back(stop - start);
+  part.frame = frame;
+  part.before = Tokens(tokens).first(start);
+  return part;
+}
+
 std::vector<std::vector<int64_t>> deal_by_tokens(const std::vector<int64_t>& lengths, int64_t budget, int64_t threads) {
   const int64_t total = std::reduce(lengths.begin(), lengths.end());
   const int64_t rounds = std::max<int64_t>(1, (total + budget * threads - 1) / (budget * threads));

@@ -58,6 +58,7 @@ struct PackedBatch {
   std::vector<int64_t> text_offsets{0};
   std::vector<Target> targets;  // in the order of their texts
   std::optional<Frame> frame;
+  Tokens before;  // in a part of a long text: the tokens that come before it
 
   // In training only.
   std::vector<int32_t> noise;   // each token's key for dropout
@@ -74,6 +75,9 @@ struct PackedBatch {
 
   // The same, followed by each target as a text of its own.
   PackedBatch with_targets_as_texts() const;
+
+  // The windows [first, end) of a batch of one text, as a batch that points into this one.
+  PackedBatch part(int64_t first, int64_t end) const;
 
   int64_t windows() const { return std::ssize(window_offsets) - 1; }
   // The first that starts at this token or later.

@@ -8,21 +8,20 @@
 
 #include "data_util/corpus.h"
 #include "data_util/hash.h"
+#include "data_util/outputs.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"
 
 namespace sentio {
 namespace {
 
-// Raise it when the same files and settings would give another npz.
-constexpr int kRecipeVersion = 2;
-
 // hash_path of each file in train_data/. A test keeps them true.
 constexpr std::array<uint64_t, 2> kSampleHashes{0xC16D9C252C7302FD, 0xB162EF4BC8B014B7};
 
-std::string fingerprint_of(const Config& config, const Tokenizer* pretrained) {
-  auto facts = fmt::format("{} {} {}", kRecipeVersion, values_affecting(config, Affects::kPreparedData),
-                           config.folds.value_or(-1));
+std::string fingerprint_of(const Config& config, const Tokenizer* pretrained, Recipe recipe) {
+  // Another release may read the same files in another way.
+  auto facts = fmt::format("{} {} {} {}", SENTIO_VERSION, static_cast<int>(recipe),
+                           values_affecting(config, Affects::kPreparedData), config.folds.value_or(-1));
   if (config.keeps_bare_texts) facts += " bare";
   if (!config.word_vectors.empty()) facts += fmt::format(" {}", hash_path(config.word_vectors));
   for (const auto& sources : sources_by_split(config)) {
@@ -51,10 +50,6 @@ std::unique_ptr<Dataset> open_if_fresh(const Path& npz, const std::string& finge
 }
 
 void report_marking(const Examples& rows) {
-  if (std::ranges::count(rows, kNoLabel, &Example::label) == 0) {
-    spdlog::info(
-        "Every training text has a target, so the model may find one in any text; add rows with a blank target");
-  }
   int64_t overlaps = 0;
   for (size_t i = 1; i < rows.size(); ++i) {
     if (rows[i].target.begin < rows[i - 1].target.end && std::ranges::equal(rows[i].tokens, rows[i - 1].tokens))
@@ -86,12 +81,16 @@ bool is_bundled_sample(const DataConfig& config) {
   });
 }
 
-std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrained) {
+std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrained, Recipe recipe) {
   check_sources(config);
-  const auto fingerprint = fingerprint_of(config, pretrained);
+  if (!config.overwrite) {
+    require_own_file(config.npz_data, "fingerprint.npy");
+    if (!pretrained) require_own_file(config.vocabulary_file, WordTokenizer::kUnknownWord);
+  }
+  const auto fingerprint = fingerprint_of(config, pretrained, recipe);
   auto data = open_if_fresh(config.npz_data, fingerprint);
   if (!data) {
-    write_corpus(config, pretrained, fingerprint);
+    write_corpus(config, pretrained, recipe, fingerprint);
     ::malloc_trim(0);  // of the rows and the words that it gathered
     data = std::make_unique<Dataset>(config.npz_data);
   }
@@ -101,6 +100,10 @@ std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrain
   }
   if (config.finds_targets()) report_marking(data->train);
   if (!pretrained) write_file(config.vocabulary_file, data->vocabulary);
+  if (!data->repeats.empty()) {
+    spdlog::info("{} rows repeat a text, which counts once, under its commonest label; `sentio audit` lists them",
+                 data->repeats.size());
+  }
   spdlog::info("{} train, {} valid and {} test rows; {} tokens in the vocabulary; labels: {}", data->train.size(),
                data->valid.size(), data->test.size(),
                pretrained ? pretrained->size : std::ranges::count(data->vocabulary, '\n'),

@@ -10,7 +10,7 @@ namespace sentio {
 
 // Writes the job's vocabulary and npz, unless those on disk came from the same data and settings. A
 // `pretrained` tokenizer brings its own vocabulary.
-std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrained = nullptr);
+std::unique_ptr<Dataset> prepare(const Config& config, const Tokenizer* pretrained = nullptr, Recipe recipe = kRecipe);
 
 // Throws InputError if the job has no training data, lacks a file, or would write over one.
 void check_sources(const Config& config);

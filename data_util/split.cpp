@@ -33,4 +33,27 @@ std::vector<uint8_t> stratified_split(const std::vector<SplitRow>& rows, const s
   return parts;
 }
 
+std::vector<uint8_t> mark_repeats(const std::vector<SplitRow>& rows) {
+  std::vector<std::tuple<uint64_t, uint64_t, uint32_t>> order;  // text, label in an order that favours none, row
+  order.reserve(rows.size());
+  for (const auto& row : rows) order.emplace_back(row.text_key, mix(row.text_key, row.label), order.size());
+  std::ranges::sort(order);
+
+  std::vector<uint8_t> marks(rows.size(), 1);
+  for (size_t first = 0, end = 0; first < order.size(); first = end) {
+    size_t kept = first;
+    size_t most_votes = 0;
+    size_t first_of_label = first;
+    for (; end < order.size() && std::get<0>(order[end]) == std::get<0>(order[first]); ++end) {
+      if (std::get<1>(order[end]) != std::get<1>(order[first_of_label])) first_of_label = end;
+      const size_t votes = end - first_of_label + 1;
+      if (votes <= most_votes) continue;
+      most_votes = votes;
+      kept = first_of_label;
+    }
+    marks[std::get<2>(order[kept])] = 0;
+  }
+  return marks;
+}
+
 }  // namespace sentio

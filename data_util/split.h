@@ -15,4 +15,7 @@ struct SplitRow {
 std::vector<uint8_t> stratified_split(const std::vector<SplitRow>& rows, const std::vector<double>& shares,
                                       uint64_t seed);
 
+// Gives 0 to one row of each text, the first with its commonest label, and 1 to the others.
+std::vector<uint8_t> mark_repeats(const std::vector<SplitRow>& rows);
+
 }  // namespace sentio

@@ -21,6 +21,10 @@ struct Frame {
   int32_t last = 0;
 };
 
+// A model stores the version that it was trained with, so that its scores never change. Since version 2, words are in
+// their canonical form, and every step of a pretrained tokenizer's files is followed or refused.
+inline constexpr int kTokenizerVersion = 2;
+
 // Text in, token numbers out. Threads may share one.
 class Tokenizer {
  public:
@@ -31,6 +35,7 @@ class Tokenizer {
 
   int32_t size = 0;  // above every token's number
   int32_t unknown = 0;
+  int version = kTokenizerVersion;
   std::optional<Frame> frame;
   std::map<std::string, std::string> files;  // what a model's folder stores, by name
 
@@ -57,7 +62,11 @@ class WordTokenizer : public Tokenizer {
   static constexpr std::string_view kFile = "vocabulary.txt";
 
   // From a word on each line.
-  explicit WordTokenizer(std::string_view lines);
+  explicit WordTokenizer(std::string_view lines, int stored_version = kTokenizerVersion);
+
+  static WordSplitter::Form form_in(int version) {
+    return version < 2 ? WordSplitter::Form::kAsWritten : WordSplitter::Form::kCanonical;
+  }
 
  private:
   void encode_into(std::string_view text, Output& output) const override;

@@ -11,6 +11,9 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
+#include "data_util/private_details.h"
+#include "data_util/simplified_chinese.h"
+
 namespace sentio {
 namespace {
 
@@ -115,21 +118,38 @@ const std::vector<std::string_view>& WordSplitter::split(std::string_view text, 
   std::string plain;
   normalise(with_plain_apostrophes(text, plain), normal_, places ? &edits : nullptr);
   const std::string_view normal = normal_;
+  const bool is_canonical = form_ == Form::kCanonical;
   words_.clear();
-  for (size_t at = 0; at < normal.size();) {
-    const size_t begin = at;
-    if (normal[at] == '<') at += length_of_line_break(normal.substr(at));
-    if (at > begin) continue;
-    const Kind kind = next_kind(normal, at);
-    if (kind == Kind::kJoining) at = end_of_word(normal, at);
-    if (kind != Kind::kSpace) words_.push_back(normal.substr(begin, at - begin));
+  std::vector<std::pair<size_t, std::string_view>> placeholders;  // by the number of the word
+  int32_t done = 0;
+  for (const auto& [place, placeholder] : is_canonical ? find_private_details(normal) : std::vector<PrivateDetail>()) {
+    add_words(Span{done, place.begin}.of(normal));
+    placeholders.emplace_back(words_.size(), placeholder);
+    words_.push_back(place.of(normal));
+    done = place.end;
   }
+  add_words(normal.substr(done));
+
   if (places) {
     places->clear();
     auto changes = edits.getFineIterator();
     for (const auto word : words_) places->push_back(place_of(word, normal, text, changes));
   }
+  // Last, since a word's place follows from where it points.
+  for (const auto& [number, placeholder] : placeholders) words_[number] = placeholder;
+  if (is_canonical) std::ranges::transform(words_, words_.begin(), simplified);
   return words_;
+}
+
+void WordSplitter::add_words(std::string_view part) {
+  for (size_t at = 0; at < part.size();) {
+    const size_t begin = at;
+    if (part[at] == '<') at += length_of_line_break(part.substr(at));
+    if (at > begin) continue;
+    const Kind kind = next_kind(part, at);
+    if (kind == Kind::kJoining) at = end_of_word(part, at);
+    if (kind != Kind::kSpace) words_.push_back(part.substr(begin, at - begin));
+  }
 }
 
 std::vector<int32_t> word_breaks(std::string_view text) {

@@ -22,10 +22,20 @@ struct Span {
 // into words; each Chinese character, kana, Thai letter, punctuation mark and emoji stands alone.
 class WordSplitter {
  public:
+  enum class Form : uint8_t {
+    kAsWritten,
+    kCanonical,  // Chinese is simplified, and a link, an e-mail address or a long number is one placeholder
+  };
+
+  explicit WordSplitter(Form form = Form::kAsWritten) : form_(form) {}
+
   // The words are valid until the next call. `places` receives where each stands in the original text.
   const std::vector<std::string_view>& split(std::string_view text, std::vector<Span>* places = nullptr);
 
  private:
+  void add_words(std::string_view part);
+
+  Form form_;
   std::string normal_;
   std::vector<std::string_view> words_;
 };

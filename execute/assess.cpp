@@ -4,7 +4,6 @@
 
 #include "data_util/corpus.h"
 #include "data_util/prepare.h"
-#include "data_util/quiet_log.h"
 #include "execute/reports/findings.h"
 #include "execute/reports/marked_texts.h"
 #include "execute/training/cross_validation.h"
@@ -31,24 +30,15 @@ HeldOut out_of_fold(const Config& config, const Dataset& data, int folds, const 
   return held_out;
 }
 
-size_t median_length(const Examples& rows) {
-  const auto starts = starts_of_texts(inputs_of(rows));
-  std::vector<size_t> lengths;
-  for (size_t text = 0; text + 1 < starts.size(); ++text) lengths.push_back(rows[starts[text]].tokens.size());
-  std::ranges::sort(lengths);
-  return lengths[lengths.size() / 2];
-}
-
-// From the texts themselves, as `evaluate` does: tokens do not say where a word or a target ends.
 Assessment assess_extractor(const Config& config, const Dataset& data, Model& model) {
+  const auto sources = sources_of(config);
   const auto read = [&](const Examples& split) {
-    std::set<int64_t> numbers;
-    for (const auto& example : split) numbers.insert(example.row);
-    const QuietLog quiet;
-    return MarkedTexts(Predictor(model), sources_of(config), config,
-                       [&](int64_t row) { return numbers.contains(row); });
+    MarkedTexts texts(model.labels);
+    for (const Example& row : split) texts.add(data.quote(row, sources), row.target_bytes, row.label);
+    texts.find_targets(Predictor(model));
+    return texts;
   };
-  model.usual_length = median_length(data.train);
+  model.usual_length = median_length(data.train);  // which an earlier release's checkpoint lacks
   model.calibration = read(data.valid).calibration();
   const auto scored = std::make_shared<MarkedTexts>(read(data.test));
   return {scored->report(SeenTexts(data.train, data.valid), kTestSplitInWords),
@@ -67,13 +57,14 @@ Assessment assess(const Config& config, const Dataset& data, Model& model, const
   const bool by_folds = folds > 0 && data.test.empty();
   const HeldOut scored = by_folds ? tuning : score(data.test);
   const auto outcomes = outcomes_of(Predictor(model), scored.logits, scored.rows);
+  const auto sources = sources_of(config);
+  std::vector<Finding> mistakes;
+  for (const size_t i : worst_mistakes(outcomes, kMistakesListed)) {
+    mistakes.push_back({kDisagreement, outcomes[i], data.quote(scored.rows[i], sources)});
+  }
   return {by_folds ? make_report(outcomes, model.labels, {}, fmt::format("{}-fold cross-validation", folds))
                    : make_report(outcomes, model.labels, SeenTexts(data.train, data.valid), kTestSplitInWords),
-          [&config, labels = model.labels,
-           mistakes = find_mistakes(outcomes, scored.rows, kMistakesListed)](const Path& path) mutable {
-            quote_findings(mistakes, config);
-            write_findings(mistakes, labels, path);
-          }};
+          [labels = model.labels, mistakes](const Path& path) { write_findings(mistakes, labels, path, "train"); }};
 }
 
 }  // namespace sentio

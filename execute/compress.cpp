@@ -6,6 +6,7 @@
 #include "execute/compression/texts.h"
 #include "execute/reports/report.h"
 #include "execute/storage/model_folder.h"
+#include "execute/storage/workspace.h"
 #include "getConfig/input_error.h"
 
 namespace sentio {
@@ -91,6 +92,10 @@ void check_request(const Path& name, const Config& config) {
   std::error_code absent;
   if (config.out.empty()) throw InputError("name the new model's folder with --out");
   if (fs::equivalent(name, config.out, absent)) throw InputError("--out is the model's own folder; name another");
+  if (!config.overwrite && read_report(config.out).contains("run")) {
+    throw InputError("{} holds a model that `sentio train` wrote; name another folder, or pass --overwrite",
+                     config.out.string());
+  }
   if (config.student != "none" && config.texts.empty())
     throw InputError("a student learns from texts; name them with --texts");
   if (config.student == "none" && config.precision != "auto" && config.precision != "int8") {
@@ -98,14 +103,25 @@ void check_request(const Path& name, const Config& config) {
   }
 }
 
-Model smaller_model(const Path& name, const Config& config, const Trial& trial, const TrainHooks& hooks) {
+Model smaller_model(const Path& name, const Config& config, const Trial& trial, const Path& checkpoints,
+                    const TrainHooks& hooks) {
   if (config.student == "none") return load_model(name);
   // Bytes change few of a teacher's answers, and it gives them three times as fast.
   const Predictor teacher(load_model(name, {.only_predicts = true, .int8 = true, .maps_file = true}));
-  Model student = distil(teacher, config, trial.rows, hooks);
+  Model student = distil(teacher, config, trial.rows, checkpoints, hooks);
   if (trial.has_labels && !trial.rows.empty())
     student.calibration = calibrate(Predictor(student).logits(trial.rows), trial.rows);
   return student;
+}
+
+void remove_student_checkpoints(const Path& folder) {
+  for (const Path& checkpoint : checkpoints_in(folder)) fs::remove_all(checkpoint);
+  for (const Path& file : Paths(fs::directory_iterator(folder), {})) {
+    if (file.filename().string().starts_with("teacher-") && file.extension() == ".npz") fs::remove(file);
+  }
+  std::error_code holds_other_files;
+  fs::remove(folder, holds_other_files);
+  fs::remove(folder.parent_path(), holds_other_files);
 }
 
 }  // namespace
@@ -117,16 +133,16 @@ Compression compress(const Path& name, const Config& config, const TrainHooks& h
   if (config.student == "none") as_stored.device = "cpu";  // which is where int8 runs
   const Predictor original = open_predictor(name, as_stored);
   const Trial trial(name, original.model(), config);
-  const FolderLock lock(config.out);
+  const Workspace workspace(config.out, working_directory_for(config.out));
 
   Compression result;
   result.rows = std::ssize(trial.rows);
   result.scored_on = trial.title;
   result.before.bytes = size_of(name, original.model());
   const Outcomes before = measure(original, trial, result.before);
-  Model smaller = smaller_model(name, config, trial, hooks);
+  Model smaller = smaller_model(name, config, trial, workspace.checkpoints(), hooks);
   smaller.is_int8 = config.precision == "auto" || config.precision == "int8";
-  publish_model(config.out, [&](const Path& folder) {
+  workspace.publish([&](const Path& folder) {
     save_model(smaller, folder);
     const SeenTexts seen(name);
     seen.save(folder);
@@ -138,7 +154,7 @@ Compression compress(const Path& name, const Config& config, const TrainHooks& h
     if (result.after.accuracy)
       write_report(make_report(after, smaller.labels, seen, Path(trial.title).filename().string()), folder);
   });
-  if (config.student != "none") fs::remove_all(config.out / "checkpoints");
+  if (config.student != "none") remove_student_checkpoints(workspace.checkpoints());
   spdlog::info("Saved the model in {}", config.out.string());
   return result;
 }

@@ -3,12 +3,14 @@
 #include <spdlog/spdlog.h>
 
 #include "data_util/hash.h"
+#include "data_util/outputs.h"
 #include "execute/assess.h"
 #include "execute/prediction/predictor.h"
 #include "execute/pretrained/hub.h"
 #include "execute/reports/findings.h"
 #include "execute/reports/marked_texts.h"
 #include "execute/storage/model_folder.h"
+#include "execute/storage/workspace.h"
 #include "getConfig/input_error.h"
 
 namespace sentio {
@@ -72,36 +74,66 @@ Assessment score_classifier(const Predictor& predictor, const Path& file, const 
   scorer.flush();
   report_cut_texts(scorer.cut, model.config);
   return {make_report(scorer.outcomes, model.labels, seen, file.string()),
-          [&model, mistakes = scorer.mistakes](const Path& path) { write_findings(mistakes, model.labels, path); }};
+          [&model, mistakes = scorer.mistakes](const Path& path) {
+            write_findings(mistakes, model.labels, path, "evaluate");
+          }};
 }
 
 Assessment score_extractor(const Predictor& predictor, const Path& file, const Config& config, const SeenTexts& seen) {
-  const auto texts =
-      std::make_shared<MarkedTexts>(predictor, std::vector<Source>{{file}}, config, [](int64_t) { return true; });
+  const Model& model = predictor.model();
+  const auto texts = std::make_shared<MarkedTexts>(model.labels);
+  const auto add = [&](const LabelledRow& row) {
+    if (is_blank(row.text)) return false;
+    texts->add(quote(row), row.target.value_or(Span{}), row.is_bare() ? kNoLabel : model.labels.number_of(row));
+    return true;
+  };
+  InputConfig input = config;
+  input.keeps_bare_texts = true;
+  read_labelled_rows({{file}}, input, add, /*needs_targets=*/true);
+  texts->find_targets(predictor);
   return {texts->report(seen, file.string()), [texts](const Path& path) { texts->write_mistakes(path); }};
+}
+
+// In the working directory, and never inside a model's folder, which must hold no review.
+Path default_folder(const Path& model, const Path& file) {
+  const Path name = file == "-" ? "input" : fs::weakly_canonical(file).stem();
+  if (is_hub_name(model)) {
+    const Path without_revision = model.native().substr(0, model.native().find('@'));
+    return working_directory_for("model_data" / without_revision.filename()) / name;
+  }
+  Path folder = working_directory_for(model) / name;
+  const Path outer = enclosing_model(folder.parent_path());
+  if (!outer.empty()) folder = working_directory_for(outer) / folder.parent_path().filename() / name;
+  // The working directory has folders of its own, such as previous/.
+  const bool is_reserved = name == "previous" || name == "candidate" || name == "checkpoints";
+  if (is_reserved || holds_our_model(folder)) folder += ".report";
+  return folder;
+}
+
+void check_folder(const Path& folder, const Path& model, const Path& file, bool overwrite) {
+  std::error_code absent;
+  if (fs::equivalent(folder, model, absent) || holds_our_model(folder)) {
+    throw InputError("--out is a model's folder, which must hold no review; name another");
+  }
+  for (const auto* output : {"mistakes.csv", "report.json"}) refuse_to_replace(file, folder / output, "--out");
+  if (overwrite) return;
+  require_own_file(folder / "mistakes.csv", kFindingsSignature);
+  for (const auto* report : {"report.json", "report.html"}) require_own_file(folder / report, kReportSignature);
 }
 
 }  // namespace
 
 Report evaluate(const Path& model_folder, const Path& file, const Config& config) {
   const Predictor predictor = open_predictor(model_folder, config);
-  const Path name = file == "-" ? "input" : fs::weakly_canonical(file).stem();
-  const Path beside = is_hub_name(model_folder) ? "model_data" / model_folder.filename() : model_folder;
-  const Path folder = config.out.empty() ? working_directory_for(beside) / name : config.out;
-  std::error_code absent;
-  if (fs::equivalent(folder, model_folder, absent)) {
-    throw InputError("--out is the model's folder, which must hold no review; name another");
-  }
-  for (const auto* output : {"mistakes.csv", "report.json"}) refuse_to_replace(file, folder / output, "--out");
+  const Path folder = config.out.empty() ? default_folder(model_folder, file) : config.out;
+  check_folder(folder, model_folder, file, config.overwrite);
 
   const auto score = predictor.model().config.finds_targets() ? score_extractor : score_classifier;
   auto [report, write_mistakes] = score(predictor, file, config, SeenTexts(model_folder));
 
   try {
     Report page = report;
-    if (const Path trained = model_file(model_folder, "report.json"); fs::exists(trained)) {
-      page["curves"] = read_json(trained).value("curves", Report::array());
-    }
+    page["curves"] = read_report(model_folder).value("curves", Report::array());
     write_report(page, folder);
     write_mistakes(folder / "mistakes.csv");
     spdlog::info("Wrote report.html, report.json and mistakes.csv in {}", folder.string());

@@ -5,6 +5,7 @@
 
 #include "data_util/files.h"
 #include "data_util/labels.h"
+#include "data_util/outputs.h"
 #include "data_util/quiet_log.h"
 #include "data_util/table/column_names.h"
 #include "data_util/table/reviews.h"
@@ -18,18 +19,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void refuse_if_taken(const Path& path) {
-  if (fs::exists(path))
-    throw InputError("{} exists, and is left as it is; remove it, or name another with --out", path.string());
+void write_stamped(const Path& path, std::string_view bytes) {
+  AtomicFile file(path);
+  stamp_output(file, "init");
+  file.write(bytes);
+  file.commit();
 }
 
-Path write_sample(const Path& job) {
+Path write_sample(const Path& job, bool overwrite) {
   const std::map<std::string, Path> places{
       {"config.ini", job},
       {"train_data/reviews_en.csv", job.parent_path() / "train_data/reviews_en.csv"},
       {"train_data/reviews_zh.csv", job.parent_path() / "train_data/reviews_zh.csv"}};
-  for (const auto& [name, path] : places) refuse_if_taken(path);
-  for (const auto& [name, path] : places) write_file(path, embedded_file(name));
+  for (const auto& [name, path] : places) {
+    if (!overwrite) require_unedited_output(path, "init");
+  }
+  for (const auto& [name, path] : places) write_stamped(path, embedded_file(name));
   spdlog::info("Wrote the sample reviews, which are model-written and model-labelled, to {}",
                (job.parent_path() / "train_data").string());
   return job;
@@ -110,9 +115,10 @@ Path write_first_job(const Path& data, const Config& config) {
   const Path name = data.empty() ? "config" : fs::weakly_canonical(data).stem();
   Path job = config.out.empty() ? Path(name) += ".ini" : config.out;
   if (lower_case(job.extension().string()) != ".ini") throw InputError("--out must end in .ini");
-  if (data.empty()) return write_sample(job);
-  refuse_if_taken(job);
-  write_file(job, job_for(data, job, config));
+  if (data.empty()) return write_sample(job, config.overwrite);
+  refuse_to_replace(data, job, "--out");
+  if (!config.overwrite) require_unedited_output(job, "init");
+  write_stamped(job, job_for(data, job, config));
   return job;
 }
 

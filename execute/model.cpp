@@ -1,7 +1,9 @@
 #include "execute/model.h"
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <torch/utils.h>
 
+#include "data_util/hash.h"
 #include "data_util/prepare.h"
 #include "execute/pretrained/hugging_face.h"
 #include "execute/storage/model_folder.h"
@@ -12,31 +14,24 @@
 namespace sentio {
 namespace {
 
-// A text with several targets counts once, under the label of the first.
+// Rows with the same tokens count once, under the label of the first. Otherwise a repeated text could be pieced
+// together from its n-grams.
 std::shared_ptr<NgramCounts> count_ngrams(const Model& model, const Examples& train) {
   const Timed timed("n-gram counting");
-  Examples firsts;
-  if (model.has_targets) {
-    for (const int64_t start : starts_of_texts(inputs_of(train))) {
-      if (start < std::ssize(train)) firsts.push_back(train[start]);
-    }
+  const Windowing windowing = model.windowing();
+  boost::unordered_flat_set<uint64_t> counted;
+  Examples distinct;
+  for (const Example& row : train) {
+    const bool is_new = counted.insert(hash_bytes(bytes_of(windowing.read_part(row.tokens)))).second;
+    if (is_new) distinct.push_back(row);
   }
-  return std::make_shared<NgramCounts>(model.has_targets ? firsts : train, model.windowing(), model.config.ngrams,
-                                       model.labels.size());
+  return std::make_shared<NgramCounts>(distinct, windowing, model.config.ngrams, model.labels.size());
 }
 
-}  // namespace
-
-std::unique_ptr<Dataset> prepare_data(const Config& config) {
-  if (config.encoder.empty()) return prepare(config);
-  return prepare(config, load_subword_tokenizer(files_of_model(config.encoder)).get());
-}
-
-Model create_model(const Config& config, const Dataset& data, const Examples& train) {
-  if (!config.encoder.empty()) return start_from_encoder(config, data);
+Model start_from_scratch(const Config& config, const Dataset& data, const Examples& train) {
   Model model{.config = config,
               .labels = data.labels,
-              .tokenizer = std::make_shared<WordTokenizer>(data.vocabulary),
+              .tokenizer = tokenizer_for(config, data),
               .has_targets = data.has_targets && !config.finds_targets()};
   const bool has_layers = config.model == "transformer" || config.finds_targets();
   if (!has_layers) model.config.ngrams = 0;
@@ -53,6 +48,35 @@ Model create_model(const Config& config, const Dataset& data, const Examples& tr
         torch::from_blob(const_cast<float*>(data.word_vectors.data()), {model.tokenizer->size, vector_width});
     dynamic_cast<WordEmbeddings&>(model.classifier->backbone()).start_from(vectors);
   }
+  return model;
+}
+
+}  // namespace
+
+std::unique_ptr<Dataset> prepare_data(const Config& config, Recipe recipe) {
+  Config job = config;
+  if (recipe == Recipe::kEveryRow) job.verbatim = true;
+  if (job.encoder.empty()) return prepare(job, nullptr, recipe);
+  return prepare(job, load_subword_tokenizer(files_of_model(job.encoder)).get(), recipe);
+}
+
+std::shared_ptr<const Tokenizer> tokenizer_for(const Config& config, const Dataset& data) {
+  if (!config.encoder.empty()) return load_subword_tokenizer(files_of_model(config.encoder));
+  return std::make_shared<WordTokenizer>(data.vocabulary, tokenizer_version_of(data.recipe));
+}
+
+size_t median_length(const Examples& rows) {
+  const auto starts = starts_of_texts(inputs_of(rows));
+  std::vector<size_t> lengths;
+  for (size_t text = 0; text + 1 < starts.size(); ++text) lengths.push_back(rows[starts[text]].tokens.size());
+  std::ranges::sort(lengths);
+  return lengths[lengths.size() / 2];
+}
+
+Model create_model(const Config& config, const Dataset& data, const Examples& train) {
+  Model model = config.encoder.empty() ? start_from_scratch(config, data, train) : start_from_encoder(config, data);
+  model.readability = std::make_shared<Readability>(model.tokenizer);
+  if (config.finds_targets()) model.usual_length = median_length(train);
   return model;
 }
 

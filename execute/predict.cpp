@@ -5,6 +5,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "data_util/outputs.h"
 #include "data_util/table/read/formats.h"
 #include "data_util/table/reviews.h"
 #include "data_util/targets.h"
@@ -16,17 +17,33 @@ namespace {
 
 constexpr size_t kMostGroups = 10'000;
 
+void add_to(LabelCounts& counts, const Prediction& prediction) {
+  for (const Mention& target : prediction.targets) ++counts.by_label[target.label];
+  if (prediction.is_unreadable) {
+    ++counts.unreadable;
+  } else if (prediction.has_label()) {
+    ++counts.by_label[prediction.label()];
+  } else if (prediction.targets.empty()) {
+    ++counts.unanswered;
+  }
+}
+
 // Takes chunks of rows from predictions to the summary and the output file.
 class PredictionJob {
  public:
   PredictionJob(const Predictor& predictor, const Config& config, std::vector<std::string> columns,
                 const AnswerSink& sink)
       : predictor_(predictor), config_(config), answerer_(predictor, config), sink_(sink) {
-    summary_.counts.resize(predictor.model().labels.size() + 1);
+    summary_.counts.by_label.resize(predictor.model().labels.size());
     summary_.targets = TargetTally(predictor.model().labels.size());
     if (config.out.empty()) return;
+    if (!config.overwrite) {
+      require_unedited_output(config.out, "predict");
+      if (predictor.model().config.finds_targets()) require_unedited_output(table_of_targets(config.out), "predict");
+    }
     std::ranges::copy(answerer_.columns(), std::back_inserter(columns));
     output_ = create_table(config.out, columns);
+    stamp_output(output_->file(), "predict");
   }
 
   void answer(std::span<Row> rows, const std::vector<Query>& queries, std::optional<size_t> group_column) {
@@ -57,25 +74,22 @@ class PredictionJob {
   void count(const Answer& answer, const std::string* group) {
     summary_.to_review += answer.needs_review ? 1 : 0;
     cut_ += answer.cut ? 1 : 0;
-    for (const Mention& target : answer.targets) {
-      summary_.targets.add(target, answer.query.text);
-      count(target.label, group);
-    }
-    if (!answer.targets.empty()) return;
-    count(answer.scores.empty() ? summary_.counts.size() - 1 : answer.label(), group);
-    if (!answer.query.target.empty() && !answer.empty()) {
+    add_to(summary_.counts, answer);
+    if (group) add_to(counts_of(*group), answer);
+    for (const Mention& target : answer.targets) summary_.targets.add(target, answer.query.text);
+    if (!answer.query.target.empty() && answer.has_label()) {
       summary_.targets.add({answer.query.target, answer.label(), answer.confidence()}, answer.query.text);
     }
   }
 
-  void count(size_t label, const std::string* group) {
-    ++summary_.counts[label];
-    if (!group) return;
-    ++summary_.groups.try_emplace(*group, summary_.counts.size()).first->second[label];
+  LabelCounts& counts_of(const std::string& group) {
+    LabelCounts& counts = summary_.groups[group];
+    counts.by_label.resize(summary_.counts.by_label.size());
     if (summary_.groups.size() > kMostGroups) {
       throw InputError("--group-by {} has more than {} different values; name a column with fewer", config_.group_by,
                        kMostGroups);
     }
+    return counts;
   }
 
   const Predictor& predictor_;

@@ -11,8 +11,13 @@
 
 namespace sentio {
 
-// How many rows got each label or, from an extractor, how many targets; the last count is of rows with none.
-using LabelCounts = std::vector<int64_t>;
+struct LabelCounts {
+  std::vector<int64_t> by_label;  // rows or, from an extractor, targets
+  int64_t unanswered = 0;         // rows with no text, or no target
+  int64_t unreadable = 0;         // rows that the model cannot read
+
+  bool operator==(const LabelCounts&) const = default;
+};
 
 struct PredictionSummary {
   LabelCounts counts;

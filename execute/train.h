@@ -9,8 +9,8 @@ namespace sentio {
 // Only writes the job's vocabulary and npz.
 void prepare_job(const Config& config);
 
-// Runs a job to its end, from its checkpoints if it has any, and publishes the model in model_dir. In a
-// team, only the leader gets the report.
+// Runs a job to its end, from its checkpoints if it has any, and publishes the model in model_dir. One that
+// should not replace the model there is set aside, and the report says why. In a team, only the leader gets the report.
 Report train(const Config& given, const TrainHooks& hooks = {});
 
 }  // namespace sentio

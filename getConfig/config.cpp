@@ -100,9 +100,9 @@ void visit_field(const Option& option, auto& config, const auto& action) {
 void apply(const Setting& setting, Config& config) {
   const Option& option = find_option(setting);
   visit_field(option, config, [&](auto& value) { ValueParser(option, setting).parse(value); });
-  // An encoder is a path only if there is such a folder.
+  // An encoder is a path only if there is such a folder. With its "./", it is no name on the Hub even if it then moves.
   if (option.key == "encoder" && !setting.value.empty() && std::filesystem::exists(setting.folder / setting.value)) {
-    config.encoder = setting.folder / setting.value;
+    config.encoder = (setting.folder.empty() ? "." : setting.folder) / setting.value;
   }
 }
 
@@ -185,6 +185,10 @@ Config make_config(const std::vector<Setting>& settings, const Path& job) {
   fill_in_paths(config, job);
   check_together(config);
   return config;
+}
+
+Config defaults_for(const Config& config) {
+  return apply_over_defaults({}, config.preset, config.model);
 }
 
 Path working_directory_for(const Path& model_dir) {

@@ -61,6 +61,9 @@ const Option& find_option(const Setting& setting);
 // The values of the keys that affect `what`, as text. Paths are left out: a file counts by its content.
 std::map<std::string, std::string> values_affecting(const Config& config, Affects what);
 
+// The settings of a job with the same preset and model that sets nothing else.
+Config defaults_for(const Config& config);
+
 // docs/config.md
 std::string options_reference();
 

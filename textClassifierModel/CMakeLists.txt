@@ -6,11 +6,11 @@ set(kernel_sources
   kernels/add_norm.cpp kernels/attention.cpp kernels/cells.cpp kernels/gelu.cpp kernels/multiply.cpp
   kernels/packed.cpp kernels/rows.cpp)
 set(torchless_sources ${kernel_sources} backbones/architecture.cpp profile.cpp threads.cpp)
-sentio_module(textClassifierModel ${torchless_sources} blueprint.cpp classifier.cpp device.cpp
+sentio_module(textClassifierModel ${torchless_sources} blueprint.cpp classifier.cpp device.cpp trial_step.cpp
   models/aen.cpp models/extractor.cpp models/first_token.cpp models/rnn_attention.cpp models/transformer.cpp
   backbones/backbone.cpp backbones/pretrained_encoder.cpp backbones/scratch_encoder.cpp
   layers/attention_score.cpp layers/basic.cpp layers/decoder.cpp layers/encoder.cpp
-  layers/ngram_evidence.cpp layers/targets.cpp
+  layers/long_text.cpp layers/ngram_evidence.cpp layers/targets.cpp
   ops/add_norm.cpp ops/attention.cpp ops/bags.cpp ops/linear.cpp ops/packed.cpp ops/recur.cpp ops/reference.cpp
   ops/reference_attention.cpp)
 target_link_libraries(textClassifierModel PUBLIC data_util libtorch hwy::hwy OpenMP::OpenMP_CXX)
@@ -25,5 +25,3 @@ set_source_files_properties(${torchless_sources} PROPERTIES SKIP_PRECOMPILE_HEAD
 
 # GCC's partial redundancy elimination keeps two copies of each sum of bytes, which spill and halve the speed.
 set_source_files_properties(kernels/packed.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
-
-target_sources(textClassifierModel PRIVATE trial_step.cpp)

@@ -1,5 +1,6 @@
 #include "textClassifierModel/classifier.h"
 
+#include "getConfig/input_error.h"
 #include "textClassifierModel/backbones/pretrained_encoder.h"
 #include "textClassifierModel/backbones/scratch_encoder.h"
 
@@ -14,6 +15,10 @@ std::unique_ptr<Backbone> make_backbone(const Blueprint& blueprint, torch::nn::M
 }
 
 }  // namespace
+
+void refuse_as_not_a_number() {
+  throw InputError("the model gives scores that are not numbers; train it again");
+}
 
 Classifier::Classifier(const Blueprint& blueprint)
     : backbone_(make_backbone(blueprint, *this)), backbone_parameters_(named_parameters().keys()) {}

@@ -12,12 +12,18 @@ struct Goals {
   double weight = 1;  // of any other choice that the model makes
 };
 
+// For a model that gives NaN or infinity, whose answers would otherwise look like any others. Throws InputError.
+[[noreturn]] void refuse_as_not_a_number();
+
 // Tokens in, a score for each label out: a backbone, and layers of its own on top. Its const members may run on
 // several threads at once.
 class Classifier : public torch::nn::Module {
  public:
   // A row for each of the batch's targets or, in a model of whole texts, for each text: [answers, labels].
   virtual Tensor forward(const PackedBatch& batch) const = 0;
+
+  // The same for a batch of one whole text, in memory that its length barely changes. Not for training.
+  virtual Tensor forward_long_text(const PackedBatch& text) const { return forward(text); }
 
   // What training lowers; the first is the one reported.
   virtual std::vector<Tensor> losses(const PackedBatch& batch, const Goals& goals) const {

@@ -7,7 +7,7 @@ const withInterval = (part) => `${percent(part.accuracy)} (${interval(part)})`;
 const shortPercent = (share) => `${Number((100 * share).toFixed(1))}%`;
 
 function headline(report) {
-  const { rows, scored_on: where, mixed, unseen, rows_seen_in_training: seen, rows_seen_in_validation: tuned } = report;
+  const { rows, scored_on: where, mixed, distinct, unseen, rows_seen_in_training: seen, rows_seen_in_validation: tuned } = report;
   const line = (kind, english, translation) => html("p", { class: kind }, say(english, translation));
   const [majority, f1] = [percent(report.majority_baseline), report.macro_f1.toFixed(3)];
   const without = unseen ? say(` Without them: ${withInterval(unseen)}.`, `去掉它们后为 ${withInterval(unseen)}。`) : "";
@@ -18,6 +18,8 @@ function headline(report) {
       `总是回答“${report.majority_label}”的准确率为 ${majority}。宏平均 F1 为 ${f1}。`),
     mixed ? line("soft", `On the ${mixed.rows} rows of texts whose targets differ in label: ${withInterval(mixed)}.`,
       `同一文本中各对象标签不同的 ${mixed.rows} 行：${withInterval(mixed)}。`) : [],
+    distinct ? line("soft", `Counting each repeated text once, on ${distinct.rows} rows: ${withInterval(distinct)}.`,
+      `重复的文本只计一次，共 ${distinct.rows} 行：${withInterval(distinct)}。`) : [],
     seen ? line("notice", `${seen} of these rows also stood in training.${without}`, `其中 ${seen} 行也出现在训练集中。${without}`) : [],
     tuned ? line("notice", `${tuned} also stood in the valid split, which picked the epoch.`, `${tuned} 行也出现在用于选择轮次的验证集中。`) : []);
 }
@@ -85,8 +87,24 @@ function learningCurves({ curves = [], best_epoch: best }) {
   ].filter(Boolean);
 }
 
+// What the figures below would hide.
+function warnings({ rows, labels, accuracy, majority_baseline: baseline, beats_guessing: beatsGuessing, rarely_found: rare = [], unreadable }) {
+  const rarelyFound = labels.filter(({ label }) => rare.includes(label)).map(({ label, recall, rows: all }) => say(
+    `It almost never finds “${label}”: ${Math.round(recall * all)} of ${all} rows.`,
+    `它几乎找不到“${label}”：${all} 行中只找到 ${Math.round(recall * all)} 行。`));
+  const doubt = accuracy > baseline + 0.1
+    ? say(`These ${rows} rows are too few to show that the model is better than guessing.`, `只有 ${rows} 行，不足以说明模型比瞎猜更好。`)
+    : say(`This model has learnt nothing that these ${rows} rows can show: it is no better than guessing.`,
+      `从这 ${rows} 行看，模型什么也没学到：它并不比瞎猜更好。`);
+  return [
+    beatsGuessing === false && doubt,
+    ...rarelyFound,
+    unreadable && say(`It cannot read ${unreadable} of the texts, and would give them no label.`, `有 ${unreadable} 条文本它读不懂，预测时不会给出标签。`),
+  ].filter(Boolean).map((text) => html("p", { class: "notice wide" }, text));
+}
+
 function reportCards(report) {
   if (!report.rows) return [say("Too few rows to score the model.", "行数太少，无法评估模型。")];
   const parts = report.spans ? [extractorHeadline, byLabel] : [headline, byLabel, confusion, byLength, calibration];
-  return [...parts, learningCurves].flatMap((part) => part(report));
+  return [warnings, ...parts, learningCurves].flatMap((part) => part(report));
 }

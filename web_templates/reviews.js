@@ -48,10 +48,23 @@ function answerCard(question, answer) {
     shown, scoreBars(answer.scores), remarks, attentionView(question));
 }
 
+function unreadableCard({ text }) {
+  return html("article", { class: "card answer" },
+    html("p", { class: "text" }, text),
+    html("p", { class: "notice" }, say(
+      "The model cannot read this text, so it gives no label. It does not know the script, or the words.",
+      "模型不认识这种文字或这些词，读不懂这条文本，因此不给出标签。")));
+}
+
+function cardFor(question, answer) {
+  if (answer.unreadable) return unreadableCard(question);
+  return model.finds_targets ? foundCard(question, answer) : answerCard(question, answer);
+}
+
 async function cardsFor(questions) {
   if (!questions.length) throw new Error(say("Type a review first.", "请先输入评论。"));
   const answers = await Promise.all(questions.map((question) => ask("analyse", question)));
-  return questions.map((question, index) => (model.finds_targets ? foundCard : answerCard)(question, answers[index]));
+  return questions.map((question, index) => cardFor(question, answers[index]));
 }
 
 const isWritten = (text) => /[^\s\p{Default_Ignorable_Code_Point}]/u.test(text);

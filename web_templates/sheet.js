@@ -1,6 +1,6 @@
 "use strict";
 
-// The open file. Each row is {cells, text, own, target, answer, corrected}; a cell is its text after a digit for its kind.
+// The open file. Each row is {cells, text, own, target, answer, corrected}; a cell is its text after a character for its kind.
 let sheet = null;
 
 const cellText = (cell) => cell.slice(1);
@@ -148,7 +148,7 @@ async function scoreSheet(isLatest) {
   }
   const note = (rowsWith, english, translation) =>
     rowsWith.length && byId("sheet-notes").append(html("li", {}, `${count(rowsWith.length)} ${say(english, translation)}`));
-  note(rows.filter((row) => row.answer.empty), "rows have nothing to answer.", "行没有可分析的内容。");
+  note(rows.filter((row) => row.answer.empty && !row.answer.unreadable), "rows have nothing to answer.", "行没有可分析的内容。");
   note(rows.filter((row) => row.answer.cut), "texts are longer than the model reads.", "条文本超过了模型读取的长度。");
 }
 

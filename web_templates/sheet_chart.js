@@ -58,7 +58,15 @@ function drawChart() {
     rest > 0 ? html("p", { class: "soft" }, say(`and ${count(rest)} smaller groups`, `另有 ${count(rest)} 个较小的分组`)) : "");
 }
 
+function showUnreadable() {
+  const rows = count(sheet.rows.filter((row) => row.answer.unreadable).length);
+  showMessage("unreadable", rows === "0" ? "" : say(
+    `The model cannot read ${rows} of the ${count(sheet.rows.length)} rows. They have no label, and the shares leave them out.`,
+    `${count(sheet.rows.length)} 行中有 ${rows} 行模型读不懂，它们没有标签，也不计入比例。`));
+}
+
 function resetChart() {
+  showUnreadable();
   const choices = [...(model.needs_targets || model.finds_targets ? [["target", say("target", "对象")]] : []), ["", say("nothing", "不分组")], ...sheet.columns.entries()];
   byId("chart-by").replaceChildren(...choices.map(([value, name]) => html("option", { value }, name)));
   byId("legend").replaceChildren(...(sheet.labels ?? []).map(labelChip));

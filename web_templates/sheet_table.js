@@ -31,8 +31,13 @@ function textCell({ text, target, answer }) {
   return html("details", {}, html("summary", {}, excerpt(text, 200)), markedText(text, marks));
 }
 
+function predictionCell(answer) {
+  if (answer.unreadable) return html("span", { class: "badge" }, say("cannot read", "读不懂"));
+  return answer.empty ? "" : labelChip(answer.label);
+}
+
 const labelColumns = () => [
-  { id: "answer", name: say("Prediction", "预测"), key: (row) => row.answer.label ?? "", cell: ({ answer }) => (answer.empty ? "" : labelChip(answer.label)) },
+  { id: "answer", name: say("Prediction", "预测"), key: (row) => row.answer.label ?? "", cell: ({ answer }) => predictionCell(answer) },
   {
     id: "confidence",
     name: say("Confidence", "置信度"),
@@ -43,7 +48,7 @@ const labelColumns = () => [
 ];
 
 const foundColumn = () =>
-  ({ id: "found", name: say("Targets", "对象"), key: (row) => verdictsOf(row).length, cell: (row) => targetChips(verdictsOf(row)) });
+  ({ id: "found", name: say("Targets", "对象"), key: (row) => verdictsOf(row).length, cell: (row) => (row.answer.unreadable ? predictionCell(row.answer) : targetChips(verdictsOf(row))) });
 
 const tableColumns = () => [
   { id: "row", name: "#", key: (row) => row.index, cell: (row) => String(row.index + 1) },
@@ -75,7 +80,7 @@ function showPage(first) {
 
 const labelFilters = () => [
   [say("with no label", "没有标签"), (row) => !labelOf(row)],
-  [say("predicted against their label", "预测与标签不符"), (row) => labelOf(row) && labelOf(row) !== row.answer.label],
+  [say("predicted against their label", "预测与标签不符"), (row) => !row.answer.empty && labelOf(row) && labelOf(row) !== row.answer.label],
   [say("labelled by you", "你标注过的"), (row) => row.corrected],
 ];
 

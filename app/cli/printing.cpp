@@ -19,13 +19,16 @@ constexpr int64_t kFindingsShown = 10;
 constexpr size_t kGroupsShown = 100;
 constexpr size_t kTargetsShown = 20;
 
+constexpr std::string_view kUnreadableInJson = R"(, "unreadable": true)";
+
 // Built by hand, since a JSON tree for each of a million rows would cost more than predicting them.
 void append_json(const Answer& answer, const std::vector<std::string>& quoted, const Config& config, std::string& out) {
-  ((out += "{\"label\": ") += answer.empty() ? "null" : quoted[answer.label()]) += ", \"scores\": {";
+  ((out += "{\"label\": ") += answer.has_label() ? quoted[answer.label()] : "null") += ", \"scores\": {";
   for (size_t i = 0; i < answer.scores.size(); ++i) {
     (((out += i > 0 ? ", " : "") += quoted[i]) += ": ") += format_score(answer.scores[i]);
   }
   out += '}';
+  if (answer.is_unreadable) out += kUnreadableInJson;
   if (const auto& [text, target, keep] = answer.query; !target.empty()) {
     out += fmt::format(R"(, "target": {}, "offset": {})", to_text(Json(target.of(text))), offset_of(target, text));
   }
@@ -42,7 +45,7 @@ void append_json(const Answer& answer, const std::vector<std::string>& quoted, c
 
 void append_fields(const Answer& answer, const std::vector<std::string>& names, const Config& config,
                    std::string& out) {
-  if (answer.empty()) return;
+  if (!answer.has_label()) return;
   ((out += names[answer.label()]) += '\t') += format_score(answer.confidence());
   if (!answer.query.target.empty()) (out += '\t') += printable(answer.query.target.of(answer.query.text));
   if (config.target_accuracy) out += answer.needs_review ? "\tcheck" : "\tok";
@@ -51,7 +54,8 @@ void append_fields(const Answer& answer, const std::vector<std::string>& names, 
 
 void append_targets(const Answer& answer, const Labels& labels, const Config& config, std::string& out) {
   if (config.json) {
-    ((out += "{\"targets\": ") += targets_as_json(answer, answer.query.text, labels)) += '}';
+    out += fmt::format(R"({{"targets": {}{}}})", targets_as_json(answer, answer.query.text, labels),
+                       answer.is_unreadable ? kUnreadableInJson : "");
     return;
   }
   for (const auto& target : answer.targets) {
@@ -62,23 +66,28 @@ void append_targets(const Answer& answer, const Labels& labels, const Config& co
   }
 }
 
+int64_t answered(const LabelCounts& counts) {
+  return std::reduce(counts.by_label.begin(), counts.by_label.end());
+}
+
 int64_t total(const LabelCounts& counts) {
-  return std::reduce(counts.begin(), counts.end());
+  return answered(counts) + counts.unanswered + counts.unreadable;
 }
 
 std::string shares(const LabelCounts& counts, const Model& model) {
   const Labels& labels = model.labels;
   const bool of_targets = model.config.finds_targets();
-  const int64_t count = total(counts) - (of_targets ? counts.back() : 0);
+  const int64_t count = of_targets ? answered(counts) : total(counts);
   auto line = fmt::format("{} {}{}", count, of_targets ? "mention" : "row", count == 1 ? "" : "s");
-  const auto answered = static_cast<double>(total(counts) - counts.back());
-  for (int32_t label = 0; answered > 0 && label < labels.size(); ++label) {
+  for (int32_t label = 0; answered(counts) > 0 && label < labels.size(); ++label) {
     line += fmt::format("{} {} {:.1f}%", label == 0 ? ":" : ",", printable(labels.names()[label]),
-                        100 * counts[label] / answered);
+                        100 * counts.by_label[label] / static_cast<double>(answered(counts)));
   }
-  return line + (counts.back() > 0 ? fmt::format("; {} {}\n", counts.back(),
-                                                 of_targets ? "rows with no target" : "with nothing to answer")
-                                   : "\n");
+  if (counts.unanswered > 0) {
+    line += fmt::format("; {} {}", counts.unanswered, of_targets ? "rows with no target" : "with nothing to answer");
+  }
+  if (counts.unreadable > 0) line += fmt::format("; {} that the model cannot read, left out", counts.unreadable);
+  return line + '\n';
 }
 
 // The start of a review, on one line.
@@ -106,7 +115,12 @@ std::string answer_lines(const std::vector<Answer>& answers, const Model& model,
 }
 
 std::string prediction_summary(const PredictionSummary& summary, const Model& model, const Config& config) {
-  auto text = shares(summary.counts, model);
+  std::string text;
+  if (summary.counts.unreadable > answered(summary.counts)) {
+    text =
+        "The model cannot read most of these texts, so any shares are of the rest alone. Are they in its language?\n";
+  }
+  text += shares(summary.counts, model);
   std::vector<std::pair<std::string, LabelCounts>> groups(summary.groups.begin(), summary.groups.end());
   std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return total(group.second); });
   for (const auto& [name, counts] : std::span(groups).first(std::min(groups.size(), kGroupsShown))) {
@@ -116,13 +130,12 @@ std::string prediction_summary(const PredictionSummary& summary, const Model& mo
   auto targets = summary.targets.entries();
   if (!targets.empty()) text += "By target:\n";
   for (auto& [target, counts, total, examples] : std::span(targets).first(std::min(targets.size(), kTargetsShown))) {
-    counts.push_back(0);
-    text += fmt::format("  {}: {}", excerpt(target), shares(counts, model));
+    text += fmt::format("  {}: {}", excerpt(target), shares({counts}, model));
   }
   if (targets.size() > kTargetsShown) text += fmt::format("  and {} rarer targets\n", targets.size() - kTargetsShown);
-  if (const int64_t answered = total(summary.counts) - summary.counts.back(); config.target_accuracy && answered > 0) {
+  if (const int64_t texts = total(summary.counts) - summary.counts.unanswered; config.target_accuracy && texts > 0) {
     text += fmt::format("{} of them ({:.1f}%) are marked for a person to check, for a target accuracy of {}\n",
-                        summary.to_review, 100.0 * summary.to_review / answered, *config.target_accuracy);
+                        summary.to_review, 100.0 * summary.to_review / texts, *config.target_accuracy);
   }
   return text;
 }
@@ -131,7 +144,7 @@ std::string audit_lines(const Audit& audit, const Config& config) {
   const auto& names = audit.labels.names();
   std::string text;
   if (config.json) {
-    for (const auto& [problem, outcome, row, same_as, quote, first] : audit.findings) {
+    for (const auto& [problem, outcome, quote, same_as] : audit.findings) {
       Json line{{"problem", problem},
                 {"file", quote.file},
                 {"line", quote.line},
@@ -140,7 +153,7 @@ std::string audit_lines(const Audit& audit, const Config& config) {
                 {"confidence", outcome.confidence},
                 {"text", quote.text}};
       if (!quote.target.empty()) line["target"] = quote.target;
-      if (same_as) line["same_as"] = {{"file", first.file}, {"line", first.line}};
+      if (same_as) line["same_as"] = {{"file", same_as->file}, {"line", same_as->line}};
       text += to_text(line) + '\n';
     }
     return text;
@@ -150,7 +163,7 @@ std::string audit_lines(const Audit& audit, const Config& config) {
     text += fmt::format("{}: {} of {} rows\n", problem, count, audit.rows);
     const auto start = std::ranges::find(audit.findings, problem, &Finding::problem);
     for (const auto& finding : std::span(start, std::min(count, kFindingsShown))) {
-      const auto detail = finding.same_as ? fmt::format("as line {}", finding.same_as_quote.line)
+      const auto detail = finding.same_as ? fmt::format("as line {}", finding.same_as->line)
                                           : fmt::format("looks {} ({:.2f})", names[finding.outcome.predicted],
                                                         finding.outcome.confidence);
       text += printable(fmt::format("  {}, line {}: {}, {}: {}", finding.quote.file, finding.quote.line,

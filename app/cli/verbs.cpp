@@ -16,6 +16,7 @@
 #include "execute/train.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"
+#include "getConfig/strings.h"
 
 namespace sentio {
 namespace {
@@ -52,6 +53,13 @@ void run_train(const Command& command, const std::shared_ptr<Team>& team) {
   const Report report = train(config, hooks);
   if (!team->leads()) return;
   print_report(report, config);
+  if (!config.json && report.contains("set_aside")) {
+    print(fmt::format(
+        "\nThe old model stays in use. This one is in {}, since {}. To use it all the same:\n  {} --overwrite\n",
+        printable(report["set_aside"]["folder"].get<std::string>()),
+        printable(report["set_aside"]["reason"].get<std::string>()), command.line));
+    return;
+  }
   constexpr int kFewRows = 5000;
   if (!config.json && config.preset == "fast" && config.word_vectors.empty() &&
       report.value("training_rows", kFewRows) < kFewRows) {
@@ -75,8 +83,11 @@ void run_predict(const Command& command) {
   const auto summary = command.questions.empty()
                            ? predict_file(predictor, command.file.empty() ? "-" : command.file, config, sink)
                            : predict_texts(predictor, command.questions, config, sink);
-  if (command.questions.size() != 1)
+  if (command.questions.size() != 1) {
     print(prediction_summary(summary, model, config), prints_answers ? stderr : stdout);
+  } else if (summary.counts.unreadable > 0) {
+    spdlog::warn("The model cannot read this text, and gives it no label: it does not know the script, or the words");
+  }
   if (!config.out.empty()) spdlog::info("Wrote {}", config.out.string());
   if (!model.config.finds_targets()) return;
   if (!config.out.empty())

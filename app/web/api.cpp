@@ -110,6 +110,7 @@ struct Shape {
       for (float& value : values) value = scores == Scores::kSigmoid ? 1 / (1 + std::exp(-value)) : value;
       json& answer = answers.emplace_back(ranked(values, names));
       while (answer.size() > labels) answer.erase(answer.size() - 1);
+      for (json& entry : answer) mark_if_unreadable(prediction, entry);
     }
     return json_response(is_nested ? answers : answers[0]);
   }
@@ -117,11 +118,15 @@ struct Shape {
 
 // As `sentio predict --json` gives them.
 json as_targets(const Prediction& prediction, std::string_view text, const Labels& labels) {
-  return {{"targets", json::parse(targets_as_json(prediction, text, labels))}};
+  json answer{{"targets", json::parse(targets_as_json(prediction, text, labels))}};
+  mark_if_unreadable(prediction, answer);
+  return answer;
 }
 
 // As Hugging Face's token classification gives them.
 json as_entities(const Prediction& prediction, std::string_view text, const Labels& labels) {
+  // An empty list would say that the text names nothing, and this shape has no room for a remark.
+  if (prediction.is_unreadable) refuse(422, "the model cannot read this text; /predict answers the rest of a batch");
   json entities = json::array();
   for (const json& one : json::parse(targets_as_json(prediction, text, labels))) {
     const int64_t end = one["offset"].get<int64_t>() + count_code_points(one["target"].get<std::string>());
@@ -171,6 +176,7 @@ ApiJob parse_inference(const Request& request, const std::shared_ptr<const Loade
   const json& function = option(parameters, "function_to_apply", &json::is_string, "softmax, sigmoid or none");
   if (top == 0) refuse(422, "`top_k` must be a whole number above 0");
   Shape shape{.labels = top.is_null() ? SIZE_MAX : top.get<size_t>(), .is_nested = true};
+  if (option(*body, "raw_scores", &json::is_boolean, "true or false") == true) shape.scores = Shape::Scores::kRaw;
   if (function == "none" || function == "sigmoid") {
     shape.scores = function == "none" ? Shape::Scores::kRaw : Shape::Scores::kSigmoid;
   } else if (!function.is_null() && function != "softmax") {
@@ -192,6 +198,7 @@ ApiJob parse_message(const Request& request, const std::shared_ptr<const LoadedM
   check_work(model->predictor, asked.job.queries);
   asked.job.respond = [&labels = model->predictor.model().labels](std::span<const Prediction> predictions) {
     if (predictions[0].empty()) refuse_as_empty("the form field `msg`");
+    if (predictions[0].is_unreadable) return json_response({{"text", nullptr}, {"unreadable", true}});
     // The tutorial's clients know these two by their short names.
     const auto& label = labels.names()[predictions[0].label()];
     const auto key = label_key(label);
@@ -216,6 +223,10 @@ Response describe_model(const LoadedModel& model, const std::string& id, const S
                         {"needs_targets", served.has_targets},
                         {"finds_targets", served.config.finds_targets()},
                         {"is_sample", served.is_sample}});
+}
+
+void mark_if_unreadable(const Prediction& prediction, json& answer) {
+  if (prediction.is_unreadable) answer["unreadable"] = true;
 }
 
 json ranked(const std::vector<float>& scores, const Labels& labels) {

@@ -22,6 +22,8 @@ ApiJob parse_message(const Request& request, const std::shared_ptr<const LoadedM
 
 Response describe_model(const LoadedModel& model, const std::string& id, const ServerConfig& config);
 
+void mark_if_unreadable(const Prediction& prediction, nlohmann::json& answer);
+
 // [{"score", "label"}], best first.
 nlohmann::json ranked(const std::vector<float>& scores, const Labels& labels);
 

@@ -1,6 +1,5 @@
 #include "app/web/served_model.h"
 
-#include <cmath>
 #include <condition_variable>
 #include <fstream>
 
@@ -9,8 +8,8 @@
 
 #include "app/web/background.h"
 #include "execute/machine.h"
+#include "execute/reports/report.h"
 #include "execute/storage/model_folder.h"
-#include "getConfig/input_error.h"
 
 namespace sentio {
 namespace {
@@ -21,9 +20,8 @@ using nlohmann::json;
 constexpr auto kLookEvery = std::chrono::milliseconds(300);
 
 json report_in(const Path& folder) {
-  std::ifstream file(model_file(folder, "report.json"));
-  json report = json::parse(file, nullptr, /*allow_exceptions=*/false);
-  if (!report.is_object()) return nullptr;
+  json report = read_report(folder);
+  if (report.empty()) return nullptr;
   report.erase("run");
   return report;
 }
@@ -31,6 +29,8 @@ json report_in(const Path& folder) {
 }  // namespace
 
 ServedModel::ServedModel(Path name, Config config) : name_(std::move(name)), config_(std::move(config)) {
+  // With its "./", a folder that moves away is not taken for a name on the Hub.
+  if (fs::is_directory(name_) && !name_.native().starts_with("./")) name_ = "." / name_;
   use_machine(config_);
   config_.threads = 1;  // to load with. A second team of threads would make every team sleep between ops.
   use_cores(config_);
@@ -48,10 +48,7 @@ std::shared_ptr<const LoadedModel> ServedModel::load() const {
   Model model =
       load_for_prediction(name_, config_, /*maps_file=*/false);  // so that writing over the file harms nothing
   const Predictor predictor(model);
-  const Prediction trial = predictor.predict(std::array{Query{"a", {0, 1}}}).front();
-  if (!std::ranges::all_of(trial.scores, [](float score) { return std::isfinite(score); })) {
-    throw InputError("{} gives scores that are not numbers; train it again", name_.string());
-  }
+  predictor.predict(std::array{Query{"a", {0, 1}}});  // which throws if its scores are not numbers
   model.config.long_text = "windows";
   const auto last = current();
   return std::make_shared<LoadedModel>(predictor, Predictor(model), report_in(name_), last ? last->version + 1 : 1);
@@ -106,10 +103,10 @@ std::string ServedModel::problem() const {
 
 json ServedModel::training() const {
   std::error_code absent;
-  const auto written = fs::last_write_time(name_ / "metrics.jsonl", absent);
+  const auto written = fs::last_write_time(name_ / kMetricsFile, absent);
   if (absent || written <= fs::last_write_time(model_file(name_, "config.json"), absent)) return nullptr;
   json curves = json::array();
-  std::ifstream file(name_ / "metrics.jsonl");
+  std::ifstream file(name_ / kMetricsFile);
   for (std::string line; std::getline(file, line);) {
     if (auto figures = json::parse(line, nullptr, /*allow_exceptions=*/false); figures.is_object())
       curves.push_back(figures);

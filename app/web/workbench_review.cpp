@@ -74,6 +74,7 @@ Response analyse_review(const WorkbenchRequest& request) {
   check_work(predictor, {&query, 1});
   const Prediction prediction = predictor.predict({&query, 1}).front();
   if (prediction.empty()) refuse_as_empty("the text");
+  if (prediction.is_unreadable) return json_response({{"unreadable", true}});
   if (predictor.model().config.finds_targets()) {
     return json_response({{"targets", targets_for_page(prediction, query.text, predictor.model().labels)}});
   }

@@ -37,7 +37,8 @@ Response score_rows(const WorkbenchRequest& request) {
     const Answer answer = answerer.complete(std::move(predictions[i]), queries[i]);
     json& entry = answers.emplace_back();
     for (const auto& cell : answerer.cells(answer)) entry["cells"].push_back(packed(cell));
-    if (answer.empty()) {
+    if (answer.empty() || answer.is_unreadable) {
+      mark_if_unreadable(answer, entry);
       entry["empty"] = true;
       continue;
     }

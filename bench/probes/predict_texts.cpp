@@ -18,10 +18,12 @@ int main(int argc, char** argv) try {
     model.config.sentence_size = std::min(config.sentence_size, model.config.sentence_size);
   const Predictor predictor(model);
 
-  std::vector<Row> rows;
-  std::vector<Query> queries;
+  std::vector<std::string> texts;
   ReviewReader reader(arguments.at(2), config, ReviewReader::Need::kTexts);
-  while (reader.next(rows.emplace_back())) queries.push_back({reader.text(rows.back())});
+  for (Row row; reader.next(row);) texts.push_back(reader.text(row));
+  std::vector<Query> queries;
+  queries.reserve(texts.size());
+  for (const auto& text : texts) queries.push_back({text});
   predictor.predict(std::span(queries).first(std::min<size_t>(8, queries.size())));
 
   std::string labels;

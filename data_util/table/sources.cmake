@@ -7,14 +7,15 @@ function(table_sources)
 endfunction()
 
 find_library(UCHARDET_LIBRARY uchardet REQUIRED)
-target_link_libraries(data_util PRIVATE ${UCHARDET_LIBRARY})
+find_package(LibXml2 REQUIRED)
+target_link_libraries(data_util PRIVATE ${UCHARDET_LIBRARY} LibXml2::LibXml2)
 table_sources(
-  column_choice.cpp column_names.cpp column_profile.cpp label_spelling.cpp reviews.cpp values.cpp
-  read/delimited.cpp read/encoding.cpp read/folder.cpp read/grid.cpp read/header.cpp read/image.cpp read/json.cpp
-  read/json_parser.cpp read/json_rows.cpp read/lines.cpp read/open.cpp read/record_parser.cpp read/separator.cpp
-  read/source.cpp read/text_stream.cpp read/three_lines.cpp
-  read/folder_of_tables.cpp read/folder_of_texts.cpp read/gzip.cpp read/json_records.cpp read/json_schema.cpp
-  read/record_syntax.cpp read/verdicts.cpp
+  column_choice.cpp column_choice_label.cpp column_names.cpp column_profile.cpp column_prose.cpp html_entities.cpp
+  inline_labels.cpp label_map.cpp label_spelling.cpp phrases.cpp ratings.cpp reviews.cpp stock_lines.cpp values.cpp
+  read/delimited.cpp read/encoding.cpp read/folder.cpp read/folder_of_tables.cpp read/folder_of_texts.cpp
+  read/grid.cpp read/gzip.cpp read/header.cpp read/image.cpp read/json.cpp read/json_parser.cpp read/json_records.cpp
+  read/json_rows.cpp read/json_schema.cpp read/lines.cpp read/open.cpp read/record_parser.cpp read/record_syntax.cpp
+  read/separator.cpp read/source.cpp read/text_stream.cpp read/three_lines.cpp read/totals.cpp read/verdicts.cpp
   write/create.cpp write/delimited.cpp write/json.cpp)
 
 if(SENTIO_RICH_FORMATS)

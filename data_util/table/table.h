@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "data_util/files.h"
 #include "getConfig/config.h"
 
 // Tables of any format, read and written a row at a time.
@@ -47,6 +48,14 @@ class TableWriter {
 
   // Makes the file appear. Without this call, nothing is left behind.
   virtual void commit() = 0;
+
+  AtomicFile& file() { return file_; }
+
+ protected:
+  explicit TableWriter(const Path& path) : file_(path) {}
+
+ private:
+  AtomicFile file_;
 };
 
 // The format follows from the content. The path "-" is standard input.

@@ -17,7 +17,6 @@ using nlohmann::json;
 using enum SubwordKind;
 
 constexpr int kLenientVersion = 1;
-constexpr int kLatestVersion = 2;
 
 // An empty object if the model has no such file.
 json read_object(const FileFinder& find, std::string_view name) {
@@ -261,9 +260,9 @@ int32_t required_token(const Vocabulary& vocabulary, std::string_view token) {
 int tokenizer_version(const FileFinder& find) {
   const json config = read_object(find, "config.json");
   if (!config.contains("tokenizer_version"))
-    return config.contains("format_version") ? kLenientVersion : kLatestVersion;
+    return config.contains("format_version") ? kLenientVersion : kTokenizerVersion;
   const json& version = config["tokenizer_version"];
-  if (!version.is_number_unsigned() || version < kLenientVersion || version > kLatestVersion) {
+  if (!version.is_number_unsigned() || version < kLenientVersion || version > kTokenizerVersion) {
     throw InputError("config.json has a tokenizer_version that this sentio does not know; upgrade sentio");
   }
   return version.get<int>();
@@ -271,7 +270,9 @@ int tokenizer_version(const FileFinder& find) {
 
 std::shared_ptr<Tokenizer> load_subword_tokenizer(const FileFinder& find) {
   try {
-    return Loader(find).load();
+    auto tokenizer = Loader(find).load();
+    tokenizer->version = tokenizer_version(find);
+    return tokenizer;
   } catch (const InputError& error) {
     throw InputError("cannot use the model's tokenizer: {}", error.what());
   } catch (const json::exception& error) {

@@ -75,6 +75,7 @@ std::vector<float> ask_once(const Predictor& teacher, const Examples& rows, cons
 Model first_student(const Model& teacher, const Config& job) {
   Model student{
       .config = job, .labels = teacher.labels, .tokenizer = teacher.tokenizer, .has_targets = teacher.has_targets};
+  student.readability = teacher.readability;
   torch::manual_seed(job.seed);
   student.classifier = make_classifier(student);
   student.classifier->initialise();
@@ -85,7 +86,8 @@ Model first_student(const Model& teacher, const Config& job) {
 
 }  // namespace
 
-Model distil(const Predictor& teacher, const Config& config, const Examples& kept_out, const TrainHooks& hooks) {
+Model distil(const Predictor& teacher, const Config& config, const Examples& kept_out, const Path& checkpoints,
+             const TrainHooks& hooks) {
   const auto key_of = [](const Example& row) { return mix(hash_bytes(bytes_of(row.tokens)), row.target.begin); };
   std::set<uint64_t> seen;
   for (const auto& row : kept_out) seen.insert(key_of(row));
@@ -100,8 +102,7 @@ Model distil(const Predictor& teacher, const Config& config, const Examples& kep
   // A teacher is known by its answers to the first rows.
   uint64_t hash = hash_bytes(bytes_of(ask(teacher, std::span(lessons.rows).first(std::min<size_t>(originals, 32)))));
   for (const auto& row : lessons.rows) hash = mix(hash, key_of(row));
-  const auto scores =
-      ask_once(teacher, lessons.rows, config.out / fmt::format("checkpoints/teacher-{:016x}.npz", hash), hooks);
+  const auto scores = ask_once(teacher, lessons.rows, checkpoints / fmt::format("teacher-{:016x}.npz", hash), hooks);
   const size_t labels = teacher.model().labels.size();
   for (size_t i = 0; i < lessons.rows.size(); ++i) {
     lessons.rows[i].soft_label = std::span(scores).subspan(i * labels, labels);
@@ -113,9 +114,10 @@ Model distil(const Predictor& teacher, const Config& config, const Examples& kep
   const Plan plan = plan_training(job, lessons.rows);
   const RunIdentity identity{fmt::format("{:016x}", hash), weight_settings(job), plan.epochs};
   const Examples no_valid;  // it has more to learn than it can hold, so its last epoch is its best
-  Model student =
-      fit({job, plan, identity, lessons.rows, no_valid, [&] { return first_student(teacher.model(), job); }}, hooks)
-          .first;
+  Model student = fit({job, plan, identity, checkpoints, lessons.rows, no_valid,
+                       [&] { return first_student(teacher.model(), job); }},
+                      hooks)
+                      .first;
   student.calibration.temperature = 1 / kSoftening;
   student.is_sample = teacher.model().is_sample;
   return student;

@@ -36,6 +36,10 @@ Answerer::Answerer(const Predictor& predictor, const OutputConfig& config)
 Answer Answerer::complete(Prediction prediction, const Query& query) const {
   Answer answer{std::move(prediction), query, false, {}};
   if (answer.empty()) return answer;
+  if (answer.is_unreadable) {
+    answer.needs_review = cutoff_.has_value();
+    return answer;
+  }
   answer.needs_review = cutoff_ && (answer.confidence() <= *cutoff_ || predictor_.is_unfamiliar(query.text));
   if (explains_) answer.explanation = explain(predictor_, query, answer.label(), kWordsExplained);
   return answer;
@@ -57,12 +61,17 @@ std::vector<std::string> Answerer::columns() const {
 
 std::vector<Cell> Answerer::cells(const Answer& answer) const {
   using Kind = Cell::Kind;
-  if (answer.empty()) return std::vector(columns().size(), Cell{"", Kind::kNull});
+  const bool has_nothing = answer.empty() || (answer.is_unreadable && answer.scores.empty());
+  if (has_nothing) return std::vector(columns().size(), Cell{"", Kind::kNull});
   if (predictor_.model().config.finds_targets()) return cells_of_targets(answer);
   std::vector<Cell> cells;
   cells.reserve(answer.scores.size() + 4);
-  cells.push_back({predictor_.model().labels.names()[answer.label()]});
-  cells.push_back({format_score(answer.confidence()), Kind::kNumber});
+  if (answer.has_label()) {
+    cells.push_back({predictor_.model().labels.names()[answer.label()]});
+    cells.push_back({format_score(answer.confidence()), Kind::kNumber});
+  } else {
+    cells.resize(2, Cell{"", Kind::kNull});
+  }
   for (const float score : answer.scores) cells.push_back({format_score(score), Kind::kNumber});
   if (cutoff_) cells.push_back({answer.needs_review ? "true" : "false", Kind::kBoolean});
   if (explains_) cells.push_back({in_words(answer.explanation)});

@@ -94,16 +94,19 @@ std::vector<std::vector<Mention>> find_targets(const Model& model, std::span<con
 
 std::vector<Prediction> extract(const Model& model, std::span<const Query> queries) {
   std::vector<DividedText> texts(queries.size());
+  std::vector<Prediction> predictions(queries.size());
   tokenize_each(std::ssize(queries), [&](int64_t i) {
     texts[i] = divide(model, queries[i].text);
+    const Tokens tokens = texts[i].tokens;
+    predictions[i].is_unreadable = !tokens.empty() && !model.readability->can_read(queries[i].text, tokens);
     keep_part(texts[i], queries[i].keep, model.windowing().length);
+    predictions[i].tokens = static_cast<int32_t>(texts[i].tokens.size());
+    if (predictions[i].is_unreadable) texts[i] = {};
   });
   auto found = find_targets(model, texts);
-  std::vector<Prediction> predictions(queries.size());
   for (size_t i = 0; i < queries.size(); ++i) {
     for (Mention& target : found[i]) target.place = bytes_under(target.place, texts[i].places, queries[i].text);
     std::erase_if(found[i], [](const Mention& target) { return target.place.empty(); });
-    predictions[i].tokens = static_cast<int32_t>(texts[i].tokens.size());
     predictions[i].targets = std::move(found[i]);
   }
   return predictions;

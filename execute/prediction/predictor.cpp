@@ -13,6 +13,20 @@
 #include "textClassifierModel/device.h"
 
 namespace sentio {
+namespace {
+
+// A longer text is read a few windows at a time.
+constexpr int64_t kMostTokensAtOnce = 4096;
+
+Logits logits_of_long_text(const Model& model, Tokens tokens) {
+  const torch::NoGradGuard no_gradients;
+  PackedBatch text;
+  text.add(tokens, model.windowing());
+  const auto logits = model.classifier->forward_long_text(text).cpu().contiguous();
+  return {logits.const_data_ptr<float>(), logits.const_data_ptr<float>() + logits.numel()};
+}
+
+}  // namespace
 
 Input Predictor::input_of(const Query& query, std::vector<int32_t>& tokens) const {
   if (model_.has_targets) {
@@ -30,11 +44,19 @@ std::vector<Prediction> Predictor::predict(std::span<const Query> queries) const
   if (model_.config.finds_targets()) return extract(model_, queries);
   std::vector<std::vector<int32_t>> encoded(queries.size());
   std::vector<Input> inputs(queries.size());
-  tokenize_each(std::ssize(queries), [&](int64_t i) { inputs[i] = input_of(queries[i], encoded[i]); });
+  std::vector<uint8_t> is_readable(queries.size());
+  tokenize_each(std::ssize(queries), [&](int64_t i) {
+    inputs[i] = input_of(queries[i], encoded[i]);
+    is_readable[i] = inputs[i].tokens.empty() || model_.readability->can_read(queries[i].text, encoded[i]) ? 1 : 0;
+  });
   auto raw = logits(inputs);
   std::vector<Prediction> predictions;
   predictions.reserve(queries.size());
-  for (size_t i = 0; i < queries.size(); ++i) predictions.push_back(from_logits(std::move(raw[i]), inputs[i]));
+  for (size_t i = 0; i < queries.size(); ++i) {
+    if (!std::ranges::all_of(raw[i], [](float logit) { return std::isfinite(logit); })) refuse_as_not_a_number();
+    predictions.push_back(from_logits(std::move(raw[i]), inputs[i]));
+    predictions.back().is_unreadable = is_readable[i] == 0;
+  }
   return predictions;
 }
 
@@ -45,6 +67,11 @@ std::vector<Logits> Predictor::logits(std::span<const Input> inputs) const {
   for (int64_t text = 0; text < std::ssize(lengths); ++text) lengths[text] = windowing_.cost(about(text));
 
   std::vector<Logits> results(inputs.size());
+  for (int64_t text = 0; text < std::ssize(lengths); ++text) {
+    if (model_.has_targets || lengths[text] <= kMostTokensAtOnce) continue;
+    results[starts[text]] = logits_of_long_text(model_, about(text).front().tokens);
+    lengths[text] = 0;
+  }
   for_each_batch(lengths, model_.config, [&](const std::vector<int64_t>& group) {
     PackedBatch batch;
     for (const int64_t text : group) batch.add(about(text), windowing_);
@@ -93,7 +120,8 @@ Model load_for_prediction(const Path& name, const Config& config, bool maps_file
   const auto int8 = config.precision == "auto" && current_device().place.is_cpu()
                         ? std::nullopt
                         : std::optional(config.precision == "int8");
-  Model model = load_model(name, {.only_predicts = true, .int8 = int8, .maps_file = maps_file});
+  Model model =
+      load_model(name, {.only_predicts = true, .int8 = int8, .maps_file = maps_file, .checks_weights = !maps_file});
   if (config.given.contains("long_text") && !model.config.finds_targets()) model.config.long_text = config.long_text;
   return model;
 }

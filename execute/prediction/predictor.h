@@ -31,7 +31,9 @@ struct Prediction {
   int32_t tokens = 0;
   bool cut = false;                   // long_text = truncate left a part unread
   std::vector<Mention> targets = {};  // from an extractor, in bytes and from left to right
+  bool is_unreadable = false;         // it then has scores, but no label and no targets
 
+  bool has_label() const { return !scores.empty() && !is_unreadable; }
   bool empty() const { return tokens == 0; }  // the text has no words, or lacks its target
   int32_t label() const { return best_label(scores); }
   float confidence() const { return scores[label()]; }

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "data_util/hash.h"
+#include "data_util/outputs.h"
 #include "data_util/prepare.h"
 #include "data_util/quiet_log.h"
 #include "execute/machine.h"
@@ -118,11 +119,11 @@ Config with_choice(Config config, const json& choice) {
 
 }  // namespace
 
-Config choose_encoder(const Config& config) {
+Config choose_encoder(const Config& config, const Path& record) {
   if (config.preset != "best") return config;
   if (!config.time_budget) return with_choice(config, choose(config));
   // A budget's outcome depends on a timing, so it is stored: the same command must mean the same run.
-  const Path record = config.model_dir / "budget.json";
+  if (!config.overwrite) require_own_file(record, "\"job\"");
   json job{weight_settings(config), config.time_budget->count()};
   for (const auto& source : training_sources_of(config)) job.push_back(hash_path(source.path));
   json choice = std::filesystem::exists(record) ? read_json(record) : json::object();

@@ -13,25 +13,24 @@ namespace sentio {
 inline constexpr size_t kMistakesListed = 100;
 inline constexpr std::string_view kDisagreement = "model disagrees";
 
+// Every list of findings starts with these columns.
+inline constexpr std::string_view kFindingsSignature = "problem,file,line";
+
 // A row that a person should look at.
 struct Finding {
   std::string_view problem;
   Outcome outcome;
-  int64_t row = 0;                      // its LabelledRow::number
-  std::optional<int64_t> same_as = {};  // that of an earlier row with the same text
   Quote quote = {};
-  Quote same_as_quote = {};
+  std::optional<Quote> same_as = {};  // an earlier row with the same text
 };
 
 // Orders by how little the model believes the label, and keeps the first `count`.
 void keep_worst(std::vector<Finding>& findings, size_t count);
 
-// The examples that the model got wrong, worst first, with no quotes yet.
-std::vector<Finding> find_mistakes(const Outcomes& outcomes, const Examples& examples, size_t count);
+// The positions of the rows that the model got wrong, worst first.
+std::vector<size_t> worst_mistakes(const Outcomes& outcomes, size_t count);
 
-// Fills in the quotes from the job's files.
-void quote_findings(std::vector<Finding>& findings, const Config& config);
-
-void write_findings(const std::vector<Finding>& findings, const Labels& labels, const Path& path);
+void write_findings(const std::vector<Finding>& findings, const Labels& labels, const Path& path,
+                    std::string_view verb);
 
 }  // namespace sentio

@@ -1,12 +1,10 @@
 #include "execute/reports/marked_texts.h"
 
-#include <unordered_map>
-
 #include "data_util/hash.h"
 #include "execute/prediction/answer.h"
 #include "execute/prediction/extraction.h"
-#include "execute/reports/extraction_score.h"
 #include "execute/reports/findings.h"
+#include "execute/reports/verdict.h"
 
 namespace sentio {
 namespace {
@@ -22,35 +20,36 @@ const Mention* at_place_of(const Mention& target, const std::vector<Mention>& ot
 
 }  // namespace
 
-MarkedTexts::MarkedTexts(const Predictor& predictor, const std::vector<Source>& sources, InputConfig config,
-                         const std::function<bool(int64_t)>& wanted)
-    : labels_(predictor.model().labels) {
-  config.keeps_bare_texts = true;
-  read(sources, config, wanted);
-  for (auto next = texts_.begin(), first = next; next != texts_.end();) {
+void MarkedTexts::add(Quote row, Span target, int32_t label) {
+  ++rows_;
+  auto known = by_text_.find(row.text);
+  if (known == by_text_.end()) {
+    Text& text = texts_.emplace_back(std::move(row));
+    known = by_text_.emplace(text.quote.text, &text).first;
+  }
+  if (label != kNoLabel) known->second->marked.push_back({target, label});
+}
+
+void MarkedTexts::find_targets(const Predictor& predictor) {
+  for (size_t first = 0; first < texts_.size();) {
     std::vector<Query> queries;
-    for (size_t bytes = 0; next != texts_.end() && !is_full_chunk(queries.size(), bytes); ++next) {
-      bytes += queries.emplace_back(next->quote.text).text.size();
+    size_t bytes = 0;
+    for (size_t next = first; next < texts_.size() && !is_full_chunk(queries.size(), bytes); ++next) {
+      queries.push_back({texts_[next].quote.text});
+      bytes += queries.back().text.size();
     }
-    for (auto& prediction : predictor.predict(queries)) (first++)->found = std::move(prediction.targets);
+    for (auto& prediction : predictor.predict(queries)) {
+      if (prediction.is_unreadable) ++unreadable_;
+      texts_[first].found = std::move(prediction.targets);
+      ++first;
+    }
   }
 }
 
-void MarkedTexts::read(const std::vector<Source>& sources, const InputConfig& config,
-                       const std::function<bool(int64_t)>& wanted) {
-  std::unordered_map<std::string_view, Text*> by_text;
-  const auto add = [&](const LabelledRow& row) {
-    if (is_blank(row.text)) return false;
-    if (!wanted(row.number)) return true;
-    ++rows_;
-    if (!by_text.contains(row.text)) {
-      Text& text = texts_.emplace_back(quote(row));
-      by_text[text.quote.text] = &text;
-    }
-    if (!row.is_bare()) by_text[row.text]->marked.push_back({row.target.value_or(Span{}), labels_.number_of(row)});
-    return true;
-  };
-  read_labelled_rows(sources, config, add, /*needs_targets=*/true);
+ExtractionScore MarkedTexts::score() const {
+  ExtractionScore score(labels_.size());
+  for (const Text& text : texts_) score.add(text.marked, text.found);
+  return score;
 }
 
 Calibration MarkedTexts::calibration() const {
@@ -67,9 +66,8 @@ Calibration MarkedTexts::calibration() const {
 }
 
 Report MarkedTexts::report(const SeenTexts& seen, std::string_view scored_on) const {
-  if (rows_ == 0) return {{"rows", 0}};
-  ExtractionScore score(labels_.size());
-  for (const Text& text : texts_) score.add(text.marked, text.found);
+  if (rows_ == 0) return {{"rows", 0}, {"scored_on", scored_on}};
+  const ExtractionScore score = this->score();
   const auto count = [&](const auto& holds) { return std::ranges::count_if(texts_, holds); };
   Report report{
       {"rows", rows_},
@@ -78,6 +76,7 @@ Report MarkedTexts::report(const SeenTexts& seen, std::string_view scored_on) co
       {"texts_seen_in_training", count([&](const Text& text) { return seen.in_train(hash_text(text.quote.text)); })},
       {"texts_seen_in_validation", count([&](const Text& text) { return seen.in_valid(hash_text(text.quote.text)); })},
       {"scored_on", scored_on},
+      {"unreadable", unreadable_},
       {"spans", figures_of(score.spans)},
       {"labelled_spans", figures_of(score.labelled_spans)},
       {"accuracy", score.labelled_spans.recall()}};
@@ -92,6 +91,7 @@ Report MarkedTexts::report(const SeenTexts& seen, std::string_view scored_on) co
     labels_in_play += matches.marked + matches.found > 0 ? 1 : 0;
   }
   report["macro_f1"] = sum_of_f1 / std::max(1, labels_in_play);
+  add_verdict(report);
   return report;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <deque>
+#include <unordered_map>
 
+#include "execute/reports/extraction_score.h"
 #include "execute/reports/report.h"
 
 namespace sentio {
@@ -9,9 +11,16 @@ namespace sentio {
 // Texts with the targets that a person marked in them, beside those that an extractor finds.
 class MarkedTexts {
  public:
-  // Gathers the rows whose numbers `wanted` accepts by their text, wherever they stand, and has the model read each.
-  MarkedTexts(const Predictor& predictor, const std::vector<Source>& sources, InputConfig config,
-              const std::function<bool(int64_t row)>& wanted);
+  explicit MarkedTexts(Labels labels) : labels_(std::move(labels)) {}
+  MarkedTexts(MarkedTexts&&) noexcept = default;  // a copy would point into the original
+
+  // Gathers rows by their text, wherever they stand. A text with no target has kNoLabel.
+  void add(Quote row, Span target, int32_t label);
+
+  // Has the model read each text.
+  void find_targets(const Predictor& predictor);
+
+  ExtractionScore score() const;
 
   // What makes the confidences match how often the targets are right. The predictor must have had none.
   Calibration calibration() const;
@@ -28,11 +37,11 @@ class MarkedTexts {
     std::vector<Mention> found = {};
   };
 
-  void read(const std::vector<Source>& sources, const InputConfig& config, const std::function<bool(int64_t)>& wanted);
-
   Labels labels_;
   std::deque<Text> texts_;
+  std::unordered_map<std::string_view, Text*> by_text_;
   int64_t rows_ = 0;
+  int64_t unreadable_ = 0;
 };
 
 }  // namespace sentio

@@ -19,7 +19,8 @@ Outcome::Outcome(const Prediction& prediction, int32_t true_label, uint64_t hash
       label_score(prediction.scores[true_label]),
       tokens(prediction.tokens),
       text_hash(hash),
-      target(about) {}
+      target(about),
+      is_unreadable(prediction.is_unreadable) {}
 
 Outcomes outcomes_of(const Predictor& predictor, const std::vector<Logits>& logits, const Examples& examples) {
   Outcomes outcomes;

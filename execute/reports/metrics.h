@@ -23,6 +23,7 @@ struct Outcome {
   int32_t tokens;
   uint64_t text_hash;
   Span target;
+  bool is_unreadable;
 };
 using Outcomes = std::vector<Outcome>;
 

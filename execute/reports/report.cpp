@@ -7,9 +7,10 @@
 
 #include <fmt/format.h>
 
-#include "data_util/npz.h"
+#include "data_util/split.h"
 #include "execute/json_text.h"
 #include "execute/reports/report_page.h"
+#include "execute/reports/verdict.h"
 #include "execute/storage/model_folder.h"
 #include "getConfig/strings.h"
 
@@ -18,7 +19,6 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::string_view kSeenFile = "seen.npz";
 constexpr int kCalibrationBins = 10;
 constexpr uint32_t kShortest = 8;  // tokens, in the first bin of lengths
 
@@ -78,17 +78,21 @@ Outcomes with_mixed_feelings(const Outcomes& outcomes) {
   return rows;
 }
 
+Outcomes without_repeats(const Outcomes& outcomes) {
+  std::vector<SplitRow> keys;
+  for (const auto& row : outcomes) keys.push_back({mix(row.text_hash, row.target.begin, row.target.end), row.label});
+  const auto is_repeat = mark_repeats(keys);
+  Outcomes distinct;
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    if (is_repeat[i] == 0) distinct.push_back(outcomes[i]);
+  }
+  return distinct;
+}
+
 std::string accuracy_in_words(const json& part) {
   const auto percent = [](const json& share) { return 100 * share.get<double>(); };
   return fmt::format("{:.1f}% (95% interval {:.1f} to {:.1f})", percent(part["accuracy"]),
                      percent(part["accuracy_interval"][0]), percent(part["accuracy_interval"][1]));
-}
-
-std::vector<uint64_t> sorted_hashes(const Examples& examples) {
-  std::vector<uint64_t> hashes;
-  for (const auto& example : examples) hashes.push_back(example.text_hash);
-  std::ranges::sort(hashes);
-  return hashes;
 }
 
 std::string classifier_summary(const Report& report) {
@@ -101,6 +105,10 @@ std::string classifier_summary(const Report& report) {
   if (report.contains("mixed")) {
     text += fmt::format("On the {} rows of texts whose targets differ in label: {}.\n", report["mixed"]["rows"].dump(),
                         accuracy_in_words(report["mixed"]));
+  }
+  if (report.contains("distinct")) {
+    text += fmt::format("Counting each repeated text once, on {} rows: {}.\n", report["distinct"]["rows"].dump(),
+                        accuracy_in_words(report["distinct"]));
   }
   if (report["rows_seen_in_training"] > 0) {
     text += fmt::format("{} of these rows also stood in training{}.\n", report["rows_seen_in_training"].dump(),
@@ -130,26 +138,8 @@ std::string extractor_summary(const Report& report) {
 
 }  // namespace
 
-SeenTexts::SeenTexts(const Examples& train, const Examples& valid)
-    : train_(sorted_hashes(train)), valid_(sorted_hashes(valid)) {}
-
-SeenTexts::SeenTexts(const Path& model_folder) {
-  const Path path = model_file(model_folder, kSeenFile);
-  if (!std::filesystem::exists(path)) return;
-  const NpzReader file(path);
-  train_ = file.copy<uint64_t>("train_hashes");
-  valid_ = file.copy<uint64_t>("valid_hashes");
-}
-
-void SeenTexts::save(const Path& model_folder) const {
-  NpzWriter file(model_folder / kSeenFile);
-  file.add<uint64_t>("train_hashes", train_);
-  file.add<uint64_t>("valid_hashes", valid_);
-  file.commit();
-}
-
 Report make_report(const Outcomes& outcomes, const Labels& labels, const SeenTexts& seen, std::string_view scored_on) {
-  if (outcomes.empty()) return {{"rows", 0}};
+  if (outcomes.empty()) return {{"rows", 0}, {"scored_on", scored_on}};
   const Summary summary = summarise(outcomes, labels.size());
   Report report = headline(summary);
   const auto commonest = std::ranges::max_element(summary.labels, {}, &LabelScores::rows);
@@ -173,12 +163,22 @@ Report make_report(const Outcomes& outcomes, const Labels& labels, const SeenTex
   report["rows_seen_in_validation"] =
       std::ranges::count_if(outcomes, [&](auto& row) { return seen.in_valid(row.text_hash); });
   if (by_seen[true].rows > 0 && by_seen[false].rows > 0) report["unseen"] = headline(by_seen[false]);
+  if (const auto distinct = without_repeats(outcomes); distinct.size() < outcomes.size()) {
+    report["distinct"] = headline(summarise(distinct, labels.size()));
+  }
+  report["unreadable"] = std::ranges::count(outcomes, true, &Outcome::is_unreadable);
+  add_verdict(report);
   return report;
 }
 
 std::string report_summary(const Report& report) {
   if (report["rows"] == 0) return "There are too few rows to score the model.\n";
-  auto text = report.contains("spans") ? extractor_summary(report) : classifier_summary(report);
+  auto text = verdict_in_words(report);
+  if (const int64_t unreadable = report.value("unreadable", 0); unreadable > 0) {
+    text += fmt::format("It cannot read {} of the texts, which `predict` gives no label. {}\n", unreadable,
+                        report.contains("spans") ? "Their targets count as missed." : "Its best guess is scored here.");
+  }
+  text += report.contains("spans") ? extractor_summary(report) : classifier_summary(report);
   text += fmt::format("\n{:>9} {:>7} {:>8}  label\n", "precision", "recall", "rows");
   for (const auto& label : report["labels"]) {
     text +=
@@ -186,6 +186,15 @@ std::string report_summary(const Report& report) {
                     label["rows"].dump(), printable(label["label"].get<std::string>()));
   }
   return text;
+}
+
+Report read_report(const Path& folder) try {
+  Report report = read_json(model_file(folder, "report.json"));
+  if (!report.is_object()) return Report::object();
+  add_verdict(report);
+  return report;
+} catch (const std::exception&) {
+  return Report::object();
 }
 
 void write_report(const Report& report, const Path& folder) {

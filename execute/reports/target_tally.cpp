@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "data_util/outputs.h"
 #include "data_util/table/table.h"
 #include "getConfig/strings.h"
 
@@ -80,6 +81,7 @@ void TargetTally::write(const Path& path, const Labels& labels) const {
     for (const auto& label : labels.names()) columns.push_back(prefix + label);
   }
   const auto table = create_table(path, columns);
+  stamp_output(table->file(), "predict");
   const auto number = [](int64_t value) { return Cell{std::to_string(value), Cell::Kind::kNumber}; };
   for (const Entry& entry : entries()) {
     Row row{{{entry.target}, number(entry.total)}};

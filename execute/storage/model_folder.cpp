@@ -1,7 +1,6 @@
 #include "execute/storage/model_folder.h"
 
 #include <nlohmann/json.hpp>
-#include <sys/stat.h>
 
 #include "execute/pretrained/hub.h"
 #include "execute/pretrained/hugging_face.h"
@@ -23,42 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-// A new model is complete in kStaging, becomes the folder's own when that is renamed kIncoming, and is then moved in.
-constexpr std::string_view kStaging = ".staging", kIncoming = ".incoming";
-
-std::vector<Path> model_file_names() {
-  std::vector<Path> names(kTextFiles.begin(), kTextFiles.end());
-  names.insert(names.end(), kOtherFiles.begin(), kOtherFiles.end());
-  return names;
-}
-
-void move_in(const Path& folder) {
-  if (!fs::exists(folder / kIncoming)) return;
-  for (const auto& file : std::vector(fs::directory_iterator(folder / kIncoming), {})) {
-    rename_durably(file, folder / file.path().filename());
-  }
-  fs::remove(folder / kIncoming);
-}
-
-void replace_files(const Path& folder, const std::function<void(const Path&)>& write) {
-  move_in(folder);
-  fs::remove_all(folder / kStaging);
-  fs::create_directories(folder / kStaging);
-  try {
-    write(folder / kStaging);
-  } catch (...) {
-    fs::remove_all(folder / kStaging);
-    throw;
-  }
-  std::vector<Path> obsolete;
-  for (const auto& name : model_file_names()) {
-    if (!fs::exists(folder / kStaging / name)) obsolete.push_back(folder / name);
-  }
-  rename_durably(folder / kStaging, folder / kIncoming);
-  move_in(folder);
-  for (const auto& path : obsolete) fs::remove(path);
-}
-
 // A stored setting passes the same checks as one that a user gives, and has its default if an earlier release lacked
 // it.
 ModelConfig checked_config(const json& stored, const Path& path) {
@@ -71,24 +34,11 @@ ModelConfig checked_config(const json& stored, const Path& path) {
   return make_config(settings);
 }
 
-// A folder is ours once we have locked it, or if it holds a model of ours. In another, we replace nothing.
-Path lock_file_of(const Path& folder) {
-  Path lock = folder / ".lock";
-  const Path config = folder / "config.json";
-  if (fs::exists(lock) || (fs::exists(config) && read_json(config).contains("format_version"))) return lock;
-  for (const auto& name : model_file_names()) {
-    if (fs::exists(folder / name)) {
-      throw InputError("{} is not sentio's, and a model here would replace it; set another model_dir",
-                       (folder / name).string());
-    }
-  }
-  return lock;
-}
-
 // A student has its teacher's.
 std::shared_ptr<Tokenizer> tokenizer_in(const Path& folder, const json& stored) {
   if (stored.value("has_subwords", false)) return load_subword_tokenizer(files_of_model(folder));
-  return std::make_shared<WordTokenizer>(MappedFile(model_file(folder, WordTokenizer::kFile)).bytes());
+  return std::make_shared<WordTokenizer>(MappedFile(model_file(folder, WordTokenizer::kFile)).bytes(),
+                                         stored.value("tokenizer_version", 1));
 }
 
 Model load_from_scratch_model(const Path& folder, const json& stored, const Use& use) {
@@ -120,8 +70,8 @@ json read_model_config(const FileFinder& find, const Path& name) {
   const auto path = find("config.json");
   if (!path) {
     throw InputError("{} holds no model; {}", name.string(),
-                     fs::exists(name / "checkpoints")
-                         ? "its training is unfinished: run it again, or name a folder under its checkpoints/"
+                     fs::exists(name / kMetricsFile)
+                         ? "its training is unfinished: run it again, or name one of its checkpoints"
                          : "name the model_dir of a finished `sentio train`, or a model on the Hugging Face Hub");
   }
   json stored = read_json(*path);
@@ -142,6 +92,7 @@ void save_model(const Model& model, const Path& folder) {
                  {"calibration", model.calibration},
                  {"has_targets", model.has_targets},
                  {"has_subwords", model.tokenizer->frame.has_value()},
+                 {"tokenizer_version", model.tokenizer->version},
                  {"precision", model.is_int8 ? "int8" : "fp32"},
                  {"is_sample", model.is_sample}});
   if (model.usual_length > 0) config["usual_length"] = model.usual_length;
@@ -164,6 +115,7 @@ Model load_model(const Path& name, Use use) {
     }
     Model model = stored.contains("model_type") ? load_pretrained(find, stored, head, use)
                                                 : load_from_scratch_model(name, stored, use);
+    model.readability = std::make_shared<Readability>(model.tokenizer);
     model.is_int8 = use.int8.value_or(false);
     model.calibration = stored.value("calibration", Calibration());
     model.usual_length = stored.value("usual_length", size_t{0});
@@ -174,49 +126,11 @@ Model load_model(const Path& name, Use use) {
   }
 }
 
-void publish_model(const Path& folder, const std::function<void(const Path&)>& write) {
-  replace_files(folder, [&](const Path& staging) {
-    write(staging);
-    auto outgoing = model_file_names();
-    std::erase_if(outgoing, [&](const Path& name) { return !fs::exists(folder / name); });
-    if (outgoing.empty()) return;
-    replace_files(folder / "previous", [&](const Path& previous) {
-      for (const auto& name : outgoing) write_file(previous / name, MappedFile(folder / name).bytes());
-    });
-  });
-}
-
-Path model_file(const Path& folder, std::string_view name) {
-  std::error_code absent;
-  const Path incoming = folder / kIncoming / name;
-  return fs::exists(incoming, absent) ? incoming : folder / name;
-}
-
-std::string state_of_model_files(const Path& folder) {
-  std::string state;
-  for (const auto& name : model_file_names()) {
-    struct stat file{};
-    ::stat(model_file(folder, name.native()).c_str(), &file);
-    state += fmt::format("{} {} {}.{};", file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
-  }
-  return state;
-}
-
-bool is_in_use(const Path& folder) {
-  return fs::exists(folder / ".lock") && FileLock(folder / ".lock", FileLock::kTry).is_held_elsewhere();
-}
-
 json read_json(const Path& path) {
   try {
     return json::parse(MappedFile(path).bytes());
   } catch (const json::exception& error) {
     throw InputError("{} is damaged: {}", path.string(), error.what());
-  }
-}
-
-FolderLock::FolderLock(const Path& folder) : FileLock(lock_file_of(folder), kTry) {
-  if (is_held_elsewhere()) {
-    throw InputError("another run is using {}; wait for it, or set another model_dir", folder.string());
   }
 }
 

@@ -47,6 +47,10 @@ void load_weights(Classifier& classifier, NamedTensors stored, const Path& sourc
     shape[0] /= std::ssize(names.at(item.key()));
     std::vector<Tensor> parts;
     for (const auto& name : names.at(item.key())) parts.push_back(take(stored, name, shape, source));
+    const auto is_finite = [](const Tensor& part) { return part.sum().isfinite().item<bool>(); };
+    if (use.checks_weights && !std::ranges::all_of(parts, is_finite)) {
+      throw InputError("{} holds weights that are not numbers; train the model again", source.string());
+    }
 
     const auto* owner = modules.find(item.key().substr(0, item.key().rfind('.')));
     if (auto* linear = owner ? (*owner)->as<LinearLayer>() : nullptr;

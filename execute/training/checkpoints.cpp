@@ -5,6 +5,7 @@
 #include "data_util/files.h"
 #include "data_util/hash.h"
 #include "execute/storage/model_folder.h"
+#include "execute/storage/workspace.h"
 #include "getConfig/input_error.h"
 
 namespace sentio {
@@ -16,7 +17,7 @@ using nlohmann::json;
 // The tensor files carry their own checksums; this one covers the rest.
 uint64_t checksum_of(json record, const Path& checkpoint) {
   record["checksum"] = json::array();
-  for (const auto* name : kTextFiles) {
+  for (const auto name : kTextFiles) {
     if (fs::exists(checkpoint / name)) record["checksum"].push_back(hash_path(checkpoint / name));
   }
   return hash_bytes(record.dump());
@@ -34,7 +35,7 @@ json read_record(const Path& checkpoint) {
 
 std::unique_ptr<Trainer> Checkpoints::resume(const std::function<std::unique_ptr<Trainer>(Model)>& make) {
   std::string obstacle;
-  for (const auto& checkpoint : newest_first()) {
+  for (const auto& checkpoint : checkpoints_in(folder_)) {
     try {
       const json record = read_record(checkpoint);
       const RunIdentity saved = record.at("run");
@@ -65,6 +66,11 @@ std::unique_ptr<Trainer> Checkpoints::resume(const std::function<std::unique_ptr
 void Checkpoints::save(const Trainer& trainer) {
   const Path checkpoint = folder_ / fmt::format("step-{}", trainer.state().step);
   if (checkpoint == latest_) return;
+  const Paths others = checkpoints_in(folder_);
+  if (fs::exists(checkpoint) && std::ranges::count(others, checkpoint) == 0) {
+    throw InputError("{} is not sentio's, and is in a checkpoint's way; move it, or set another working_directory",
+                     checkpoint.string());
+  }
   const Path partial = folder_ / ".partial";
   fs::remove_all(partial);
   try {
@@ -78,30 +84,26 @@ void Checkpoints::save(const Trainer& trainer) {
     throw std::runtime_error(
         fmt::format("{}. What was saved before is kept; free some space and run this again", error.what()));
   }
-  // A checkpoint goes in one step, so that a kill never leaves half of one.
-  const auto discard = [trash = folder_ / ".trash"](const Path& old) {
-    fs::remove_all(trash);
-    fs::rename(old, trash);
-    fs::remove_all(trash);
-  };
   if (fs::exists(checkpoint)) discard(checkpoint);
   rename_durably(partial, checkpoint);
-  for (const auto& other : newest_first()) {
+  for (const auto& other : others) {
     if (other != checkpoint && other != latest_) discard(other);
   }
   latest_ = checkpoint;
 }
 
-std::vector<Path> Checkpoints::newest_first() const {
-  std::vector<Path> found;
-  std::error_code absent;
-  for (const auto& entry : fs::directory_iterator(folder_, absent)) {
-    const auto name = entry.path().filename().string();
-    if (name.starts_with("step-") && name.find_first_not_of("0123456789", 5) == std::string::npos)
-      found.push_back(entry);
+void Checkpoints::keep_only_latest() {
+  for (const auto& other : checkpoints_in(folder_)) {
+    if (other != latest_) discard(other);
   }
-  std::ranges::sort(found, std::greater(), [](const Path& path) { return std::pair(path.native().size(), path); });
-  return found;
+}
+
+// In one step, so that a kill never leaves half of one.
+void Checkpoints::discard(const Path& checkpoint) const {
+  const Path trash = folder_ / ".trash";
+  fs::remove_all(trash);
+  fs::rename(checkpoint, trash);
+  fs::remove_all(trash);
 }
 
 }  // namespace sentio

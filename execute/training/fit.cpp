@@ -43,7 +43,7 @@ void log_epoch(const Trainer& trainer) {
 
 void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config, const Plan& plan,
                 const TrainHooks& hooks) {
-  MetricsFile metrics(config.model_dir / "metrics.jsonl", trainer.state());
+  MetricsFile metrics(config.model_dir / kMetricsFile, trainer.state());
   auto next_save = Clock::now() + kCheckpointInterval;
   while (!trainer.finished()) {
     trainer.step();
@@ -63,6 +63,7 @@ void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config
     }
     if (stop) throw Interrupted(fmt::format("Stopped, with a checkpoint at step {}; the same command resumes", step));
   }
+  checkpoints.keep_only_latest();
   if (trainer.state().step < trainer.state().schedule.end)
     spdlog::info("Stopping early: no gain in {} epochs", config.patience);
 }
@@ -82,10 +83,10 @@ std::pair<Model, TrainState> fit(const Run& run, const TrainHooks& hooks) {
     return std::make_unique<Trainer>(run.config, run.plan, std::move(model), run.train, run.valid, *hooks.team);
   };
   const Path& folder = run.config.model_dir;
-  Checkpoints checkpoints(folder, run.identity);
+  Checkpoints checkpoints(run.checkpoints, run.identity);
   auto trainer = hooks.team->leads() ? checkpoints.resume(make_trainer) : nullptr;
   if (std::filesystem::exists(model_file(folder, "config.json"))) {
-    spdlog::info("The model in {} stays until the new one is ready, and then moves to previous/", folder.string());
+    spdlog::info("The model in {} stays until the new one is ready", folder.string());
   }
   if (!trainer) trainer = make_trainer(run.first_model());
   trainer->follow_leader();

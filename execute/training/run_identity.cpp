@@ -9,13 +9,16 @@
 namespace sentio {
 
 std::string RunIdentity::obstacle_to_continuing(const RunIdentity& earlier) const {
-  // A key that the earlier run lacks is one that its release did not have.
-  for (const auto& [key, before] : earlier.settings) {
-    const auto now = settings.find(key);
-    if (now != settings.end() && now->second != before) {
-      return fmt::format("{} changed from {} to {}", key, before, now->second);
+  for (const auto& [key, now] : settings) {
+    const auto before = earlier.settings.find(key);
+    if (before == earlier.settings.end()) {
+      // Its release lacked the key, and did as the default does.
+      if (customised.contains(key)) return fmt::format("{} changed from its default to {}", key, now);
+    } else if (before->second != now) {
+      return fmt::format("{} changed from {} to {}", key, before->second, now);
     }
   }
+  if (recipe != earlier.recipe) return "the last one is of an earlier release, or of other data";
   if (data != earlier.data) return "the data changed";
   return epochs < earlier.epochs ? fmt::format("epochs fell from {} to {}", earlier.epochs, epochs) : "";
 }
@@ -31,8 +34,12 @@ std::map<std::string, std::string> weight_settings(const Config& config) {
   return settings;
 }
 
-RunIdentity identify_run(const Config& config, const Plan& plan, const Dataset& data) {
-  RunIdentity run{data.content_hash(), weight_settings(config), plan.epochs};
+RunIdentity identify_run(const Config& config, const Dataset& data) {
+  const Plan plan = plan_training(config, data.train);
+  RunIdentity run{data.content_hash(), weight_settings(config), plan.epochs, data.recipe};
+  for (const auto& [key, fallback] : values_affecting(defaults_for(config), Affects::kWeights)) {
+    if (config.given.contains(key) && run.settings[key] != fallback) run.customised.insert(key);
+  }
   run.settings.erase("epochs");
   run.settings["batch_size"] = std::to_string(plan.batch_size);
   run.settings["seed"] = std::to_string(config.seed);

@@ -15,16 +15,18 @@ struct RunIdentity {
   std::string data;  // Dataset::content_hash
   std::map<std::string, std::string> settings;
   int64_t epochs = 0;
+  Recipe recipe = Recipe::kEveryRow;      // of a stored run that names none
+  std::set<std::string> customised = {};  // the settings that are not at their defaults; not stored
 
   // Why this run is not `earlier`, or the same with more epochs; empty if it is.
   std::string obstacle_to_continuing(const RunIdentity& earlier) const;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunIdentity, data, settings, epochs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunIdentity, data, settings, epochs, recipe)
 
 // The settings that affect the weights. An encoder in a folder counts by its content, wherever the job is run from.
 std::map<std::string, std::string> weight_settings(const Config& config);
 
-RunIdentity identify_run(const Config& config, const Plan& plan, const Dataset& data);
+RunIdentity identify_run(const Config& config, const Dataset& data);
 
 }  // namespace sentio

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "execute/prediction/extraction.h"
-#include "execute/reports/extraction_score.h"
+#include "execute/reports/marked_texts.h"
 #include "execute/reports/metrics.h"
 
 namespace sentio {
@@ -21,23 +20,12 @@ Validation validate_classifier(Model model, const Examples& rows, std::span<cons
   return {loss, {{"valid_loss", loss}, {"valid_accuracy", summary.accuracy}, {"valid_macro_f1", summary.macro_f1}}};
 }
 
-// In tokens, since prepared rows no longer say where their words end.
+// From the texts, as in prediction: tokens do not say where a word or a sentence ends.
 Validation validate_extractor(const Model& model, const Examples& rows) {
-  const auto starts = starts_of_texts(inputs_of(rows));
-  std::vector<DividedText> texts;
-  for (const int64_t start : std::span(starts).first(starts.size() - 1)) {
-    const Tokens tokens = rows[start].tokens;
-    texts.push_back({{tokens.begin(), tokens.end()}, std::vector(tokens.size(), Break::kWord)});
-  }
-  const auto found = find_targets(model, texts);
-  ExtractionScore score(model.labels.size());
-  for (size_t text = 0; text < texts.size(); ++text) {
-    std::vector<Mention> marked;
-    for (int64_t row = starts[text]; row < starts[text + 1]; ++row) {
-      if (rows[row].label != kNoLabel) marked.push_back({rows[row].target, rows[row].label});
-    }
-    score.add(marked, found[text]);
-  }
+  MarkedTexts texts(model.labels);
+  for (const Example& row : rows) texts.add({.file = {}, .text = std::string(row.text)}, row.target_bytes, row.label);
+  texts.find_targets(Predictor(model));
+  const ExtractionScore score = texts.score();
   return {1 - score.labelled_spans.f1(),
           {{"valid_f1", score.labelled_spans.f1()}, {"valid_span_f1", score.spans.f1()}}};
 }

@@ -21,14 +21,15 @@ std::set<uint64_t> hashes_of(const Examples& examples) {
   return hashes;
 }
 
-TEST_CASE("the valid split is seeded and stratified, and equal texts stay on one side") {
+TEST_CASE("the valid split is seeded and stratified, and a repeated text counts once") {
   const test::Scratch scratch;
   const auto reviews = test::easy_reviews(600);
   scratch.write("reviews.csv", reviews + reviews.substr(reviews.find('\n') + 1));
   const auto data = prepare(test::job(scratch));
-  CHECK(data->train.size() == 1080);
-  CHECK(data->valid.size() == 120);
-  CHECK(std::ranges::count(data->valid, 0, &Example::label) == 40);
+  CHECK(data->train.size() == 540);
+  CHECK(data->valid.size() == 60);
+  CHECK(data->repeats.size() == 600);
+  CHECK(std::ranges::count(data->valid, 0, &Example::label) == 20);
   CHECK(hashes_of(data->train).size() + hashes_of(data->valid).size() == 600);
   CHECK(hashes_of(prepare(test::job(scratch, {{"model_dir", "again"}}))->valid) == hashes_of(data->valid));
   CHECK(hashes_of(prepare(test::job(scratch, {{"seed", "2"}}))->valid) != hashes_of(data->valid));
@@ -58,6 +59,16 @@ TEST_CASE("labels join their spellings, and rows without one are left out") {
   const auto data = prepare(test::job(scratch));
   CHECK(data->labels.names() == Names{"2", "10", "good"});
   CHECK(data->train.size() == 7);
+}
+
+TEST_CASE("the words for one polarity are one label, and a repeated text takes its commonest") {
+  const test::Scratch scratch;
+  scratch.write("reviews.csv", "text,label\naa,差评\naa,好评\naa,pos\nbb,positive\ncc,positive\ndd,Neg\nee,Neg\n");
+  const auto data = prepare(test::job(scratch));
+  CHECK(data->labels.names() == Names{"Neg", "positive"});
+  CHECK(data->labels.find("NEGATIVE") == 0);
+  CHECK((data->train.front().text == "aa" && data->train.front().label == 1));
+  CHECK(Labels({"pos", "好评"}).find("positive") == -1);
 }
 
 TEST_CASE("pos and neg files give the tutorial's labels, and its test files are kept apart") {
@@ -90,7 +101,8 @@ TEST_CASE("the npz is reused until the data or a setting changes, or it is damag
     auto bytes = whole;
     bytes[damaged] ^= 0x10;
     write_file(config.npz_data, damaged % 2 == 0 ? bytes : whole.substr(0, damaged));
-    REQUIRE(prepare(config)->content_hash() == content);
+    // With its first bytes gone, nothing says that it is ours.
+    REQUIRE(prepare(test::job(scratch, {{"overwrite", damaged == 0 ? "true" : "false"}}))->content_hash() == content);
   }
   CHECK(prepare(test::job(scratch, {{"vocabulary_size", "5"}}))->content_hash() != content);
   scratch.write("reviews.csv", test::easy_reviews(61));

@@ -120,7 +120,8 @@ def test_a_new_model_is_picked_up_and_a_broken_one_is_not(sample_model, serve, t
     folder = shutil.copytree(sample_model, tmp_path / "model")
     address = serve(folder)
     with steady_requests(address) as statuses:
-        sentio("train", "--train-data", CHINESE, "--model-dir", folder, "--label-map", "positive=好", "--folds", 0)
+        renamed = ("--label-map", "positive=好", "--overwrite")
+        sentio("train", "--train-data", CHINESE, "--model-dir", folder, *renamed, "--folds", 0)
         wait_until(lambda: "好" in info(address)["model_type"]["classifier"]["label2id"])
         answer = predict(address, "非常满意")
         (folder / "model.safetensors").write_bytes(b"half a file")

@@ -33,7 +33,7 @@ def wait_for(condition, run):
 def test_killed_at_random_moments_it_ends_bit_for_bit(tmp_path, unbroken):
     chance = random.Random(1)
     folder = tmp_path / "model"
-    saving = folder / "checkpoints/.partial"
+    saving = tmp_path / "model.work/checkpoints/.partial"
     killed_in_a_save = 0
     for attempt in range(16):
         run = start(*job(folder, "--steps-per-checkpoint", 7))

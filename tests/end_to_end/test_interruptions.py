@@ -126,9 +126,8 @@ def test_a_disk_that_fills_at_each_page(sources, small_disk, kind, last_file):
     results = command.both_results(small_disk / "first")
     if last_file == "report.html":  # with its steps all taken, so that the checkpoints are not what fills the disk
         sentio(*command.line(small_disk / "other", 1))
-        shutil.rmtree(small_disk / "first/model/checkpoints")
-        for part in ("model/checkpoints", "model.work"):
-            shutil.copytree(small_disk / "other" / part, small_disk / "first" / part, dirs_exist_ok=True)
+        shutil.rmtree(small_disk / "first/model.work/checkpoints")
+        shutil.copytree(small_disk / "other/model.work", small_disk / "first/model.work", dirs_exist_ok=True)
     errors = ""
     folder, filler = small_disk / "tried", small_disk / "filler"
     for pages in count():

@@ -86,7 +86,9 @@ def test_evaluate_agrees_with_scikit_learn(sample_model, tmp_path):
     columns = ("--text-column", 1, "--label-column", 2)
     report = json.loads(sentio("evaluate", sample_model, unseen, "--json", *columns).stdout)
     truth = [row["label"] for row in read_rows(ENGLISH)]
-    answers = [answer["label"] for answer in json_lines(sentio("predict", sample_model, unseen, "--json"))]
+    predictions = json_lines(sentio("predict", sample_model, unseen, "--json"))
+    answers = [one["label"] or max(one["scores"], key=one["scores"].get) for one in predictions]
+    assert report["unreadable"] == sum(one["label"] is None for one in predictions)
     assert 0.6 < report["accuracy"] < 0.99
     assert report["accuracy"] == pytest.approx(metrics.accuracy_score(truth, answers))
     assert report["macro_f1"] == pytest.approx(metrics.f1_score(truth, answers, average="macro"))

@@ -27,6 +27,7 @@ def test_the_installed_program_has_its_sample_inside(prefix, tmp_path):
     assert run(program, "init", cwd=tmp_path, env={}) == "config.ini\n"
     run(program, "config.ini", "--folds", 0, cwd=tmp_path, env={})
     assert json.loads((tmp_path / "model_data/sample/config.json").read_text())["is_sample"]
+    (tmp_path / "config.ini").write_text("epochs = 9")
     assert "is left as it is" in sentio("init", cwd=tmp_path, status=2).stderr
 
 
@@ -60,4 +61,5 @@ def test_init_writes_a_job_that_trains(tmp_path):
     assert 'text_column = "what; they said"' in job.read_text() and "#   positive: " in job.read_text()
     sentio(job, "--folds", 0)
     assert (tmp_path / "jobs/model_data/may/config.json").exists()
+    job.write_text(job.read_text() + "epochs = 9\n")
     assert "is left as it is" in sentio("init", data, "--out", job, status=2).stderr

@@ -42,11 +42,12 @@ def write_rows(path, rows, encoding="utf-8", **options):
 def test_typed_reviews_get_labels_coloured_words_and_attention(sample_model, serve, page):
     page.open(serve(sample_model))
     page.wait_for("#sample", "bundled sample")
-    page.analyse("太好吃了，非常满意\nTerrible, a waste of money\nзамечательно")
+    page.analyse("太好吃了，非常满意\nTerrible, a waste of money\ngood, замечательно\nзамечательно")
     page.wait_for(".answer:nth-child(2) mark.for", "waste")
     assert page.texts(".answer h2")[:2] == ["positive", "negative"]
     assert page.texts(".answer .text")[1] == "Terrible, a waste of money"
-    assert [len(card.find_elements("css selector", ".badge")) for card in page.all(".answer")] == [0, 0, 1]
+    assert [len(card.find_elements("css selector", ".badge")) for card in page.all(".answer")] == [0, 0, 1, 0]
+    assert "cannot read this text" in page.texts(".answer")[3]
     assert sum(float(bar.get_attribute("value")) for bar in page.all(".answer progress")) == pytest.approx(3)
 
     page.one(".attention summary").click()
@@ -64,6 +65,14 @@ def test_typed_reviews_get_labels_coloured_words_and_attention(sample_model, ser
     page.analyse(" ")
     page.wait_for("#error", "Type a review")
     assert not page.all(".answer")
+
+
+def test_unreadable_rows_are_counted_and_left_out_of_the_chart(sample_model, serve, page, tmp_path):
+    rows = [["text"], ["Great food, and great staff"], ["очень плохо"], ["ужасный сервис"]]
+    page.open(serve(sample_model))
+    page.give_file("drop", write_rows(tmp_path / "mixed.csv", rows))
+    page.wait_for("#unreadable", "cannot read 2 of the 3 rows")
+    assert page.texts("#chart data") == ["1"]
 
 
 def test_in_chinese_on_a_phone_by_keyboard_and_with_a_key(sample_model, serve, page):

@@ -66,10 +66,10 @@ def test_token_ids_are_those_of_transformers(model, files, tmp_path):
     for name in ("config.json", *files):
         shutil.copy(hub_file(model, name), tmp_path)
     data = write_texts(tmp_path / "texts.jsonl", texts)
-    job = ("--train-data", data, "--valid-data", ENGLISH, "--label-map", "positive=a, negative=b")
+    job = ("--train-data", ENGLISH, "--test-data", data, "--label-map", "positive=a, negative=b", "--verbatim")
     npz = sentio("prepare", *job, "--encoder", tmp_path, cwd=tmp_path).stdout.strip()
     arrays = need_module("numpy").load(tmp_path / npz)
-    ids, offsets = arrays["train_ids"].tolist(), arrays["train_offsets"]
+    ids, offsets = arrays["test_ids"].tolist(), arrays["test_offsets"]
     expected = tokenizer_of(model)(texts, add_special_tokens=False).input_ids
     assert len(offsets) == len(texts) + 1
     assert [text for i, text in enumerate(texts) if ids[offsets[i] : offsets[i + 1]] != expected[i]] == []
@@ -177,7 +177,7 @@ def test_a_time_budget_is_stored_as_steps(tmp_path):
     tiny_model(tmp_path / "start", "bert")
     job = ("train", "--train-data", ENGLISH, "--encoder", "start", "--time-budget", "1s", "--epochs", 5000)
     sentio(*job, cwd=tmp_path)
-    assert 0 < json.loads((tmp_path / "model_data/reviews_en/budget.json").read_text())["max_steps"] < 5000 * 70
+    assert 0 < json.loads((tmp_path / "model_data/reviews_en.work/budget.json").read_text())["max_steps"] < 5000 * 70
     assert "already trained" in sentio(*job, cwd=tmp_path).stderr
 
 

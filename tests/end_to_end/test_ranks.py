@@ -92,7 +92,7 @@ def test_a_stopped_rank_ends_the_job_and_any_number_resume_it(tmp_path, stop, be
     )
     folder = tmp_path / "team"
     run = mpirun(before, job(folder, *flags))
-    wait_until(lambda: list(folder.glob("checkpoints/step-*")))
+    wait_until(lambda: list(folder.with_suffix(".work").glob("checkpoints/step-*")))
     os.kill(ranks_of(folder)[-1], stop)
     stopped = time.monotonic()
     run.communicate(timeout=60)

@@ -5,6 +5,7 @@
 #include "execute/evaluate.h"
 #include "execute/prediction/attention_map.h"
 #include "execute/reports/extraction_score.h"
+#include "support/log.h"
 #include "support/trained.h"
 
 namespace sentio {
@@ -42,6 +43,20 @@ TEST_CASE("an extractor finds targets, finds none where there are none, and read
   const auto map = map_attention(predictor, {kMixed}, 0, 0);
   CHECK(map.queries == std::vector<std::string>{"[wine", "list]", "positive", "[waiter", "waiter]", "negative", "∎"});
   CHECK(map.weights.size() == 7);
+}
+
+TEST_CASE("an extractor learns from its own clauses that a text may have no target") {
+  std::string reviews = "text,target,label\n";
+  constexpr std::array kThings{"food", "waiter", "room", "price", "view"};
+  for (int row = 0; row < 300; ++row) {
+    reviews += fmt::format("we came on n{0}; the {1} was {2},{1},{3}\n", row, kThings[row % 5],
+                           row % 2 == 0 ? "great" : "awful", row % 2 == 0 ? "positive" : "negative");
+  }
+  const test::Log log;
+  const test::Trained trained({{"model", "extractor"}, {"head_size", "32"}}, reviews);
+  CHECK(log.text().find("clauses with none are learnt too") != std::string::npos);
+  CHECK(targets_in(trained.predictor(), "we came on n").empty());
+  CHECK(targets_in(trained.predictor(), "we came on n; the room was great") == "room@18=1 ");
 }
 
 TEST_CASE("evaluate gathers a text's rows wherever they stand, and predict writes the owner's table") {

@@ -72,8 +72,8 @@ TEST_CASE("a file comes back whole with its answers, and a summary") {
     return predict_file(trained.predictor(), input, test::job(trained.scratch, keys), [](const auto&) {});
   };
   const auto summary = run({{"out", "out.csv"}, {"group_by", "shop"}});
-  CHECK(summary.counts == LabelCounts{1, 1, 1});
-  CHECK(summary.groups.at("a") == LabelCounts{0, 1, 1});
+  CHECK(summary.counts == LabelCounts{{1, 1}, 1});
+  CHECK(summary.groups.at("a") == LabelCounts{{0, 1}, 1});
   CHECK_THAT(std::string(MappedFile(trained.scratch / "out.csv").bytes()),
              ContainsSubstring("id,shop,text,predicted_label,confidence,score_negative,score_positive") &&
                  ContainsSubstring("007,a,great rice,positive,0.9") && ContainsSubstring("008,a,,,,,"));

@@ -67,7 +67,7 @@ TEST_CASE("an audit finds wrong labels, conflicts and duplicates, with their lin
   std::multimap<std::string_view, int64_t> lines;
   for (const auto& finding : audit(test::job(scratch)).findings) {
     lines.emplace(finding.problem, finding.quote.line);
-    if (finding.same_as) CHECK(finding.same_as_quote.line == 603);
+    if (finding.same_as) CHECK(finding.same_as->line == 603);
   }
   CHECK(lines.count(kWrongLabel) == 2);
   CHECK(lines.find(kWrongLabel)->second + std::next(lines.find(kWrongLabel))->second == 602 + 605);

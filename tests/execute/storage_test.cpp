@@ -53,7 +53,7 @@ TEST_CASE("a publication that fails or is cut short leaves one whole model") {
   const test::Scratch scratch;
   const auto folder = scratch / "model";
   const auto publish = [&](std::string_view version) {
-    publish_model(folder, [&](const Path& staging) {
+    replace_model(folder, [&](const Path& staging) {
       write_file(staging / "config.json", version);
       if (version == "fails") throw std::runtime_error("full");
       write_file(staging / "vocabulary.txt", version);
@@ -71,6 +71,7 @@ TEST_CASE("a publication that fails or is cut short leaves one whole model") {
   scratch.write("model/config.json", "2");
   scratch.write("model/.incoming/vocabulary.txt", "2");
   CHECK(versions_in(folder) == "22");
+  copy_model(folder, folder / "previous");
   publish("3");
   CHECK(versions_in(folder) + versions_in(folder / "previous") == "3322");
   CHECK(fs::exists(folder / "README.md"));
@@ -81,7 +82,7 @@ TEST_CASE("a model and a checkpoint of each format still open, and answer as the
   fs::copy(test::project_file("tests/stored"), scratch / "", fs::copy_options::recursive);
   const Path job = scratch / GENERATE("format-1/scratch.ini", "format-1/fine_tuned.ini", "format-2/aen.ini",
                                       "format-2/rnn_attention.ini", "format-2/targeted.ini", "format-3/extractor.ini",
-                                      "format-3/gru_extractor.ini");
+                                      "format-3/gru_extractor.ini", "format-4/scratch.ini");
   const auto config = make_config(parse_ini(read_text_file(job), job));
   const auto expected = read_json(Path(job).replace_extension(".json"));
   for (const auto& [text, score] : expected.items()) {

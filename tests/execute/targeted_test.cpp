@@ -49,7 +49,7 @@ TEST_CASE("a file's summary is by target, whatever its case or number") {
   const auto file = trained.scratch.write(
       "in.csv", "text,aspect\nthe view was great,view\nThe Views were awful,Views\nthe view was great,view\nno,room\n");
   const auto summary = predict_file(trained.predictor(), file, test::job(trained.scratch), [](const auto&) {});
-  CHECK((summary.counts == LabelCounts{1, 2, 1}));
+  CHECK((summary.counts == LabelCounts{{1, 2}, 1}));
   REQUIRE(summary.targets.entries().size() == 1);
   CHECK(summary.targets.entries()[0].target == "view");
   for (const auto& [one, many] : {std::pair{"battery", "Batteries"},

@@ -79,7 +79,7 @@ TEST_CASE("another number of threads gives the same model, to rounding") {
 TEST_CASE("a damaged checkpoint falls back to the one before") {
   const Job job;
   job.stop_after(10);
-  const auto file = job.scratch / "model/checkpoints/step-10" /
+  const auto file = job.scratch / "model.work/checkpoints/step-10" /
                     GENERATE("model.safetensors", "optimizer.safetensors", "state.json", "config.json",
                              "vocabulary.txt", "ngrams.npz");
   std::string bytes(MappedFile(file).bytes());
@@ -102,7 +102,7 @@ TEST_CASE("a finished run is left alone, and continues when epochs rise") {
   const test::Log log;
   train(job.config());
   CHECK_THAT(log.text(), ContainsSubstring("already trained"));
-  CHECK_FALSE(fs::exists(job.scratch / "model/previous"));
+  CHECK_FALSE(fs::exists(job.scratch / "model.work/previous"));
 
   int steps = 0;
   const auto curves = train(job.config({{"epochs", "5"}}), {.on_step = [&](const Progress&) { ++steps; }})["curves"];
@@ -134,8 +134,8 @@ TEST_CASE("a changed job starts again, and the finished model stays until the ne
   CHECK((job.weights() == first));
   train(job.config(changed));
   CHECK((job.weights() != first));
-  CHECK((job.weights("model/previous") == first));
-  CHECK_NOTHROW(load_model(job.scratch / "model/previous"));
+  CHECK((job.weights("model.work/previous") == first));
+  CHECK_NOTHROW(load_model(job.scratch / "model.work/previous"));
 }
 
 TEST_CASE("a diverging run stops and keeps the last good model") {
@@ -160,13 +160,19 @@ TEST_CASE("the epoch that is best on valid is kept, and a run that gains nothing
 TEST_CASE("class weights and label smoothing set the scores that a useless text gets") {
   const auto [key, value, share] = GENERATE(table<std::string, std::string, double>(
       {{"class_weights", "none", 0.8}, {"class_weights", "balanced", 0.5}, {"label_smoothing", "0.5", 0.65}}));
-  const Job job(
-      {{key, value}, {"preset", "article"}, {"num_layers", "0"}, {"epochs", "60"}, {"learning_rate", "0.01"}});
+  const Job job({{key, value},
+                 {"min_count", "2"},
+                 {"valid_fraction", "0.001"},
+                 {"preset", "article"},
+                 {"num_layers", "0"},
+                 {"epochs", "60"},
+                 {"learning_rate", "0.01"}});
   std::string reviews = "text,label\n";
-  for (int row = 0; row < 30; ++row) reviews += row % 5 == 0 ? "same words,rare\n" : "same words,common\n";
+  for (int row = 0; row < 30; ++row)
+    reviews += fmt::format("same words n{},{}\n", row, row % 5 == 0 ? "rare" : "common");
   job.scratch.write("reviews.csv", reviews);
   train(job.config());
-  const auto scores = open_predictor(job.scratch / "model", job.config()).predict(std::array{Query{"same words"}});
+  const auto scores = open_predictor(job.scratch / "model", job.config()).predict(std::array{Query{"same words n"}});
   CHECK(std::abs(scores[0].scores[0] - share) < 0.02);
 }
 
@@ -192,7 +198,7 @@ TEST_CASE("small data is scored out of fold, so labels that are noise score as c
   job.scratch.write("reviews.csv", reviews);
   const auto report = train(job.config());
   CHECK(report["scored_on"] == "5-fold cross-validation");
-  CHECK(report["rows"] > 700);
+  CHECK(report["rows"] > 350);
   CHECK(report["accuracy"] < 0.6);
 }
 

@@ -40,6 +40,8 @@ def pickles():
 def arrays(work):
     split = [numbers("i", 1, 2, 1), numbers("q", 0, 2, 3), numbers("i", 0, 1), *[numbers("q", 7, 8)] * 2]
     yield joined("data", "f", '["a","b"]', "u\nx\ny\n", "", *[*split, numbers("i", 0, 1, 0, 1)] * 3)
+    origins = numbers("q", *[0, 1, 0, 3, 0, 1] * 9)
+    yield joined("texts", "f", '["a","b"]', "u\nx\ny\n", "", *[*split, numbers("i", 0, 1, 0, 1)] * 4, "x y", origins)
     yield joined("ngrams", numbers("Q", 5, 2**63), numbers("i", 1, 2, 3, 4), numbers("q", 9, 9, 9, 9), numbers("q", 4))
     yield (work / "model.work/prepared.npz").read_bytes()
 
@@ -62,11 +64,17 @@ def tokenizers():
     yield joined("The", "vocab.txt", "\n".join(words), "tokenizer_config.json", '{"do_lower_case":false}')
     yield joined("the", "vocab.json", json.dumps(byte_pairs, ensure_ascii=False), "merges.txt", "t h\nth e")
     yield joined("the a", "sentencepiece.bpe.model", proto + b"\x1a\x89\x04\x12\x86\x04" + table)
-    yield pipeline({"vocab": {word: i for i, word in enumerate(words)}}, {"type": "BertNormalizer"})
+    yield pipeline(
+        {"vocab": {word: i for i, word in enumerate(words)}}, {"type": "BertNormalizer"}, {"type": "BertPreTokenizer"}
+    )
     yield pipeline({"vocab": byte_pairs, "merges": ["t h", ["th", "e"]]}, None, {"type": "ByteLevel"})
     yield pipeline(
-        {"vocab": pieces}, {"normalizers": [{"type": "Precompiled", "precompiled_charsmap": "BAAAAAAAAAA="}]}
+        {"vocab": pieces},
+        {"normalizers": [{"type": "Precompiled", "precompiled_charsmap": "BAAAAAAAAAA="}]},
+        {"type": "Metaspace"},
     )
+    declared = ("config.json", '{"tokenizer_class": "BertTokenizer"}', "added_tokens.json", '{"[MASK]": 7}')
+    yield joined("the", "vocab.txt", "\n".join(words), *declared)
 
 
 def tables(work, sentio):
@@ -76,6 +84,8 @@ def tables(work, sentio):
     yield b'[{"text": "good \\ud83d\\ude00", "label": 1, "more": {"a": [null]}}, {"text": "bad", "label": 0}]'
     pages = b'{"page": {"reviews": [{"body": {"text": "so good"}, "label": ["pos"], "by": [{"id": 1}, {"id": 2}]}]}}\n'
     yield pages * 2
+    untidy = 'Q1,Q2\nreview,stars\n{"id":1},{"id":2}\nit&amp;#39;s good,★★★½\n系统默认好评,8/10\nTotal,60\n'.encode()
+    yield from (untidy, untidy + b"\n", b"it is good@positive\nit is bad@negative\n" * 5)
     yield gzip.compress(pages)
     yield b'{"text": "so bad", "label": "neg", "answer": "reject", "spans": [[0, 2]], "targets_json": [{"a": 1}]}'
     yield b"{'text': 'good one'}\n"
@@ -144,6 +154,7 @@ def main():
             "pickle": pickles(),
             "npz": arrays(work),
             "tokenizer": tokenizers(),
+            "words": ["The food, but 不錯 1@b.cn, 138-0000-0000 http://a.b/c www.d.ef t.cn/x 👍".encode()],
             "word_vectors": [b"the 1 2e-3\nFood -1 0.5\n. . . 1 2\n", "3 2\n好 1 2\nrare 3 4\nnew 5 6\n".encode()],
             "tables": tables(work, sentio),
         }

@@ -4,9 +4,13 @@
 
 #include <ATen/core/Tensor.h>
 
+#include "data_util/clauses.h"
+#include "data_util/dataset.h"
 #include "data_util/ngram_counts.h"
 #include "data_util/passages.h"
 #include "data_util/quiet_log.h"
+#include "data_util/readability.h"
+#include "data_util/spacing.h"
 #include "data_util/table/reviews.h"
 #include "data_util/tokenizers/subwords.h"
 #include "data_util/word_vectors.h"
@@ -63,6 +67,7 @@ void fuzz_npz(std::string_view bytes) {
     file.commit();
     return scratch_file("arrays");
   };
+  const bool has_texts = bytes.starts_with("texts");  // unlike an npz of format 3
   if (bytes.starts_with("PK")) {
     Dataset(file_of(bytes)).content_hash();
   } else if (take_part(bytes) == "ngrams") {
@@ -73,10 +78,11 @@ void fuzz_npz(std::string_view bytes) {
       require(std::ranges::min(counts.counts(row)) >= 0, "counts are not negative");
   } else {
     std::vector<std::string> names{"fingerprint", "labels", "vocabulary", "word_vectors"};
-    for (const auto split : kSplitNames) {
+    for (const auto split : std::span(kSplitNames).first(has_texts ? 4 : 3)) {
       for (const auto* array : {"ids", "offsets", "labels", "hashes", "rows", "targets"})
         names.push_back(fmt::format("{}_{}", split, array));
     }
+    if (has_texts) names.insert(names.end(), {"texts", "origins"});
     const Dataset data(npz_of(names));
     data.content_hash();
     for (const Example& row : data.train) {
@@ -110,6 +116,21 @@ void fuzz_tokenizer(std::string_view bytes) {
   }
 }
 
+void fuzz_words(std::string_view text) {
+  if (!is_utf8(text)) return;
+  static const auto tokenizer = std::make_shared<WordTokenizer>("__UNK__\nthe\n好\n<link>\n");
+  std::vector<Span> places;
+  const auto tokens = tokenizer->encode(text, &places);
+  require(places.size() == tokens.size(), "each token has a place");
+  for (const Span place : places) {
+    require(place.begin >= 0 && place.begin <= place.end && place.end <= std::ssize(text), "a place is in the text");
+  }
+  Readability(tokenizer).can_read(text, tokens);
+  const auto natural = with_natural_spacing(text, places);
+  for (const Span place : places) require(place.end <= std::ssize(natural), "a moved place is in the text");
+  clauses_without_targets(text, std::array{Span{0, 1}});
+}
+
 void fuzz_word_vectors(std::string_view bytes) {
   static const Config config =
       make_config({{"word_vectors", scratch_file("input"), "", {}}, {"vocabulary_size", "8", "", {}}});
@@ -123,7 +144,9 @@ void fuzz_word_vectors(std::string_view bytes) {
 
 void fuzz_tables(std::string_view bytes) {
   tables::Source::Notes notes;
-  ReviewReader reader({"input", bytes, notes}, {}, ReviewReader::Need::kTextsAndAnyLabels);
+  InputConfig config;
+  if (bytes.size() % 2 == 1) config.label_map = "stars";
+  ReviewReader reader({"input", bytes, notes}, config, ReviewReader::Need::kTextsAndAnyLabels);
   for (Row row; reader.next(row);) {
     require(row.cells.size() == reader.columns().size(), "a row has a cell for each column");
     for (const Cell& cell : row.cells) require(is_utf8(cell.text), "a cell is UTF-8");
@@ -136,8 +159,9 @@ void fuzz_tables(std::string_view bytes) {
 
 void fuzz(std::string_view parser, std::string_view bytes) {
   static const std::map<std::string_view, void (*)(std::string_view)> parsers{
-      {"weights", fuzz_weights},           {"pickle", fuzz_pickle}, {"npz", fuzz_npz}, {"tokenizer", fuzz_tokenizer},
-      {"word_vectors", fuzz_word_vectors}, {"tables", fuzz_tables}};
+      {"weights", fuzz_weights},     {"pickle", fuzz_pickle}, {"npz", fuzz_npz},
+      {"tokenizer", fuzz_tokenizer}, {"words", fuzz_words},   {"word_vectors", fuzz_word_vectors},
+      {"tables", fuzz_tables}};
   const QuietLog quiet;
   try {
     parsers.at(parser)(bytes);

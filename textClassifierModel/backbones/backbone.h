@@ -25,6 +25,8 @@ class Backbone {
   virtual ~Backbone() = default;
 
   virtual Reading read(const PackedBatch& batch) const = 0;
+  // Reading::logits alone, which need no states.
+  virtual Tensor own_logits(const PackedBatch& /*batch*/) const { return {}; }
   virtual void initialise();
   virtual double rate_factor(const std::string& parameter, const TrainingConfig& config) const = 0;
   virtual double rate_factor_of_new_layers() const { return 1; }

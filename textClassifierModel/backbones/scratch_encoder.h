@@ -30,6 +30,7 @@ class ScratchEncoder : public WordEmbeddings {
   ScratchEncoder(const Blueprint& blueprint, torch::nn::Module& owner);
 
   Reading read(const PackedBatch& batch) const override;
+  Tensor own_logits(const PackedBatch& batch) const override { return ngrams_ ? ngrams_->logits(batch) : Tensor(); }
   double rate_factor(const std::string& parameter, const TrainingConfig& config) const override;
 
  private:

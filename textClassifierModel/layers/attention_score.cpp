@@ -18,72 +18,93 @@ Tensor map_heads(const Tensor& x, const Tensor& weight, const Layout& layout) {
 }
 
 // ops::attention divides by √d.
-Tensor attend_unscaled(const Tensor& queries, const Tensor& keys, const Tensor& values, const Layout& layout) {
-  return ops::attention(queries * std::sqrt(by_head(queries, layout).size(2)), keys, values, layout);
+Tensor undo_scaling(const Tensor& queries, const Layout& layout) {
+  return queries * std::sqrt(by_head(queries, layout).size(2));
 }
 
-struct Dot : AttentionScore {
-  Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, const Layout& layout) const override {
-    return attend_unscaled(queries, keys, values, layout);
+class Dot : public AttentionScore {
+  Operands operands(const Tensor& queries, const Tensor& keys, const Layout& layout) const override {
+    return {undo_scaling(queries, layout), keys};
   }
 };
 
-struct ScaledDot : AttentionScore {
-  Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, const Layout& layout) const override {
-    return ops::attention(queries, keys, values, layout);
+class ScaledDot : public AttentionScore {
+  Operands operands(const Tensor& queries, const Tensor& keys, const Layout& /*layout*/) const override {
+    return {queries, keys};
   }
 };
 
 // qᵀWk
-struct General : AttentionScore {
-  explicit General(int64_t width) : w(add_weight("w", {width, width})) {}
+class General : public AttentionScore {
+ public:
+  explicit General(int64_t width) : w_(add_weight("w", {width, width})) {}
 
-  Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, const Layout& layout) const override {
-    return attend_unscaled(queries, map_heads(keys, w, layout), values, layout);
+ private:
+  Operands operands(const Tensor& queries, const Tensor& keys, const Layout& layout) const override {
+    return {undo_scaling(queries, layout), map_heads(keys, w_, layout)};
   }
 
-  Tensor w;
+  Tensor w_;
 };
 
 // The scale is learned as its logarithm, so that Adam's small steps can move it far.
-struct Cosine : AttentionScore {
-  Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, const Layout& layout) const override {
+class Cosine : public AttentionScore {
+  Operands operands(const Tensor& queries, const Tensor& keys, const Layout& layout) const override {
     const auto unit = [&](const Tensor& x) {
       const auto heads = by_head(x, layout);
       return (heads * (heads.square().sum(2, /*keepdim=*/true) + 1e-12).rsqrt()).flatten(1);
     };
-    return attend_unscaled(unit(queries) * log_scale.exp(), unit(keys), values, layout);
+    return {undo_scaling(unit(queries) * log_scale_.exp(), layout), unit(keys)};
   }
 
-  Tensor log_scale = register_parameter("log_scale", torch::ones({1}));
+  Tensor log_scale_ = register_parameter("log_scale", torch::ones({1}));
 };
 
 // tanh([k; q]·w), which is tanh(k·w₀ + q·w₁)
-struct Concat : AttentionScore {
-  explicit Concat(int64_t width) : w(add_weight("w", {1, 2 * width})) {}
+class Concat : public AttentionScore {
+ public:
+  explicit Concat(int64_t width) : w_(add_weight("w", {1, 2 * width})) {}
 
-  Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, const Layout& layout) const override {
-    const auto halves = w.chunk(2, 1);
-    return ops::additive_attention(map_heads(queries, halves[1], layout), map_heads(keys, halves[0], layout),
-                                   w.new_ones({1}), values, layout);
+ private:
+  Operands operands(const Tensor& queries, const Tensor& keys, const Layout& layout) const override {
+    const auto halves = w_.chunk(2, 1);
+    return {map_heads(queries, halves[1], layout), map_heads(keys, halves[0], layout), w_.new_ones({1})};
   }
 
-  Tensor w;
+  Tensor w_;
 };
 
 // vᵀ tanh(Wq + Uk)
-struct Mlp : AttentionScore {
+class Mlp : public AttentionScore {
+ public:
   explicit Mlp(int64_t width)
-      : w(add_weight("w", {width, width})), u(add_weight("u", {width, width})), v(add_weight("v", {1, width})) {}
+      : w_(add_weight("w", {width, width})), u_(add_weight("u", {width, width})), v_(add_weight("v", {1, width})) {}
 
-  Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, const Layout& layout) const override {
-    return ops::additive_attention(map_heads(queries, w, layout), map_heads(keys, u, layout), v[0], values, layout);
+ private:
+  Operands operands(const Tensor& queries, const Tensor& keys, const Layout& layout) const override {
+    return {map_heads(queries, w_, layout), map_heads(keys, u_, layout), v_[0]};
   }
 
-  Tensor w, u, v;
+  Tensor w_, u_, v_;
 };
 
 }  // namespace
+
+Tensor AttentionScore::attend(const Tensor& queries, const Tensor& keys, const Tensor& values,
+                              const Layout& layout) const {
+  const auto [q, k, gains] = operands(queries, keys, layout);
+  return gains.defined() ? ops::additive_attention(q, k, gains, values, layout) : ops::attention(q, k, values, layout);
+}
+
+Tensor AttentionScore::scores(const Tensor& query, const Tensor& keys) const {
+  const auto [q, k, gains] = operands(query, keys, {});
+  return gains.defined() ? (q + k).tanh().mv(gains) : k.mv(q[0]) / std::sqrt(k.size(1));
+}
+
+PooledPart AttentionPooling::pool_part(const Tensor& x) const {
+  const auto scores = score_->scores(query_, x);
+  return {scores.softmax(0).unsqueeze(0).mm(x), scores.logsumexp(0, /*keepdim=*/true)};
+}
 
 std::shared_ptr<AttentionScore> make_attention_score(std::string_view name, int64_t width) {
   if (name == "dot") return std::make_shared<Dot>();

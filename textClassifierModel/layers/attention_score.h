@@ -1,6 +1,7 @@
 #pragma once
 
 #include "textClassifierModel/layers/basic.h"
+#include "textClassifierModel/layers/long_text.h"
 
 namespace sentio {
 
@@ -8,8 +9,22 @@ namespace sentio {
 class AttentionScore : public Layer {
  public:
   // The values, summed by the softmax of their keys' scores: queries [Tq, H·d], keys [Tk, H·d], values [Tk, V].
-  virtual Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values,
-                        const ops::AttentionLayout& layout) const = 0;
+  Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values,
+                const ops::AttentionLayout& layout) const;
+
+  // The scores themselves, for one query [1, d] of one head: keys [T, d] → [T].
+  Tensor scores(const Tensor& query, const Tensor& keys) const;
+
+ protected:
+  // For ops::attention or, if there are gains, for ops::additive_attention.
+  struct Operands {
+    Tensor queries;
+    Tensor keys;
+    Tensor gains = {};
+  };
+
+ private:
+  virtual Operands operands(const Tensor& queries, const Tensor& keys, const ops::AttentionLayout& layout) const = 0;
 };
 
 // `name` is a value of the key attention_score, and `width` is d.
@@ -24,6 +39,9 @@ class AttentionPooling : public Layer {
   Tensor forward(const Tensor& x, const Tensor& offsets) const {
     return score_->attend(query_.expand({offsets.size(0) - 1, -1}), x, x, {torch::arange(offsets.size(0)), offsets});
   }
+
+  // For a part of a long text: x [T, D].
+  PooledPart pool_part(const Tensor& x) const;
 
  private:
   Tensor query_;

@@ -14,6 +14,12 @@ std::shared_ptr<AffineLayer> make_linear(int64_t in, int64_t out) {
   return std::make_shared<LinearLayer>(torch::empty({out, in}), torch::zeros({out}));
 }
 
+std::shared_ptr<AffineLayer> make_output_layer(int64_t in, int64_t out) {
+  auto layer = make_linear(in, out);
+  layer->stays_fp32 = true;
+  return layer;
+}
+
 std::shared_ptr<AffineLayer> make_norm(int64_t width) {
   return std::make_shared<AffineLayer>(torch::ones({width}), torch::zeros({width}));
 }

@@ -37,6 +37,9 @@ class LinearLayer : public AffineLayer {
 // With no weights set yet, since most are about to be loaded.
 std::shared_ptr<AffineLayer> make_linear(int64_t in, int64_t out);
 
+// The same, for one that gives logits. It stays in fp32, since bf16 would round them to two or three digits.
+std::shared_ptr<AffineLayer> make_output_layer(int64_t in, int64_t out);
+
 std::shared_ptr<AffineLayer> make_norm(int64_t width);
 
 // Positions 0 to length - 1, as alternating sines and cosines: [length, width].

@@ -39,12 +39,32 @@ NgramEvidence::NgramEvidence(std::shared_ptr<const NgramCounts> counts, int64_t 
 
 NgramEvidence::Output NgramEvidence::forward(const PackedBatch& batch) const {
   std::optional<Timed> timed("n-gram lookup");
-  std::vector<int64_t> rows;  // [T, longest]
-  for (int64_t text = 0; text < batch.texts(); ++text) counts_->find_rows(batch.text(text), rows);
+  const auto rows = rows_of(batch);
   const auto features = ops::beside(linear_, leanings(batch, rows));
   const auto bags = tf_idf(batch, rows);
   timed.reset();
   return {ops::linear(features, *projection_), ops::sum_bags(linear_, bags)};
+}
+
+Tensor NgramEvidence::logits(const PackedBatch& batch) const {
+  return ops::sum_bags(linear_, tf_idf(batch, rows_of(batch)));
+}
+
+std::vector<int64_t> NgramEvidence::rows_of(const PackedBatch& batch) const {
+  const size_t longest = counts_->longest();
+  std::vector<int64_t> rows;
+  rows.reserve(batch.tokens.size() * longest);
+  if (batch.before.empty()) {
+    for (int64_t text = 0; text < batch.texts(); ++text) counts_->find_rows(batch.text(text), rows);
+    return rows;
+  }
+  // The first n-grams of a part begin in the part before.
+  const Tokens context = batch.before.last(std::min(batch.before.size(), longest));
+  std::vector<int32_t> tokens(context.begin(), context.end());
+  tokens.insert(tokens.end(), batch.tokens.begin(), batch.tokens.end());
+  counts_->find_rows(tokens, rows);
+  rows.erase(rows.begin(), rows.begin() + context.size() * longest);
+  return rows;
 }
 
 // A run's weight in a text is a tenth or less, so the rate is high; and lower where more texts bring more steps.

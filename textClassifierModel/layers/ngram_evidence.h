@@ -15,10 +15,12 @@ class NgramEvidence : public torch::nn::Module {
     Tensor logits;    // [answers, labels]: a linear model of each text's runs, weighted by TF-IDF
   };
   Output forward(const PackedBatch& batch) const;
+  Tensor logits(const PackedBatch& batch) const;
 
   double linear_rate_factor() const;
 
  private:
+  std::vector<int64_t> rows_of(const PackedBatch& batch) const;  // [T, longest]
   Tensor leanings(const PackedBatch& batch, const std::vector<int64_t>& rows) const;
   ops::Bags tf_idf(const PackedBatch& batch, const std::vector<int64_t>& rows) const;
 

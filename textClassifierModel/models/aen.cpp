@@ -35,7 +35,7 @@ Aen::Aen(const Blueprint& blueprint)
       specific_(register_module("specific", attention_of(blueprint.config, blueprint.config.head_size))),
       context_transform_(register_module("context", std::make_shared<PointwiseTransform>(blueprint.config.head_size))),
       target_transform_(register_module("target", std::make_shared<PointwiseTransform>(blueprint.config.head_size))),
-      head_(register_module("head", make_linear(int64_t{3} * blueprint.config.head_size, blueprint.labels))) {}
+      head_(register_module("head", make_output_layer(int64_t{3} * blueprint.config.head_size, blueprint.labels))) {}
 
 // Nothing about the context depends on a target, so a text's targets share its states.
 Tensor Aen::forward(const PackedBatch& batch) const {

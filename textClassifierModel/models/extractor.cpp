@@ -91,10 +91,10 @@ Extractor::Extractor(const Blueprint& blueprint)
       width_(blueprint.config.head_size),
       dropout_rate_(blueprint.config.dropout_rate),
       bridge_(register_module("bridge", make_linear(backbone().width(), width_))),
-      leanings_(register_module("leanings", make_linear(backbone().width(), kToFirstLabel + blueprint.labels))),
+      leanings_(register_module("leanings", make_output_layer(backbone().width(), kToFirstLabel + blueprint.labels))),
       symbols_(register_module("symbols", make_linear(kFirstLabel + blueprint.labels, width_))),
       query_(register_module("query", make_linear(width_, width_))),
-      head_(register_module("head", make_linear(width_, blueprint.labels))),
+      head_(register_module("head", make_output_layer(width_, blueprint.labels))),
       decoder_(register_module("decoder", make_decoder(blueprint.config))) {
   leanings_->bias.detach()[kToStart] = kStartBias;
 }
@@ -189,6 +189,7 @@ void Extractor::point(const Source& source, const Tensor& states, bool at_end, s
     if (candidates.steps[i] == settled) continue;
     Found& target = targets[candidates.steps[i]];
     const float logit = logits.const_data_ptr<float>()[i];
+    if (!std::isfinite(logit)) refuse_as_not_a_number();
     if (logit > 0 || at_end) target.probability *= sigmoid(std::abs(logit));
     if (logit > 0) {
       (at_end ? target.end : target.begin) = candidates.tokens[i];
@@ -224,6 +225,7 @@ std::vector<Extractor::Found> Extractor::find(const PackedBatch& batch, std::spa
       const std::span own(scores.const_data_ptr<float>() + row * scores.size(1), scores.size(1));
       open[row].label = static_cast<int32_t>(std::ranges::max_element(own) - own.begin());
       open[row].probability *= own[open[row].label];
+      if (!std::isfinite(open[row].probability)) refuse_as_not_a_number();
       found.push_back(open[row]);
     }
     states = advance(Step::after_label);

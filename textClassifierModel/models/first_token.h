@@ -11,12 +11,15 @@ class FirstTokenClassifier : public Classifier {
   explicit FirstTokenClassifier(const Blueprint& blueprint);
 
   Tensor forward(const PackedBatch& batch) const override;
+  Tensor forward_long_text(const PackedBatch& text) const override;
   double rate_factor(const std::string& parameter, const TrainingConfig& config) const override;
 
  protected:
   StoredNames stored_names() const override;
 
  private:
+  Tensor head_logits(const Tensor& features) const;
+
   const Family& family_;
   const PretrainedEncoder& encoder_;
   std::shared_ptr<AffineLayer> dense_, out_;

@@ -36,14 +36,24 @@ RnnAttention::RnnAttention(const Blueprint& blueprint)
   } else {
     pooling_ = register_module("pooling", std::make_shared<AttentionPooling>(config.attention_score, width));
   }
-  head_ = register_module("head", make_linear(blueprint.has_targets ? 2 * width : width, blueprint.labels));
+  head_ = register_module("head", make_output_layer(blueprint.has_targets ? 2 * width : width, blueprint.labels));
 }
 
-Tensor RnnAttention::forward(const PackedBatch& batch) const {
+Tensor RnnAttention::states_of(const PackedBatch& batch) const {
   const auto drop = [&, noise = noise_of(batch)](const Tensor& x, uint32_t site) {
     return ops::dropout(x, {noise, site_above_encoder(site), dropout_rate_});
   };
-  const auto states = drop(rnn_->forward(drop(backbone().read(batch).states, 0), as_tensor(batch.window_offsets)), 1);
+  return drop(rnn_->forward(drop(backbone().read(batch).states, 0), as_tensor(batch.window_offsets)), 1);
+}
+
+Tensor RnnAttention::forward_long_text(const PackedBatch& text) const {
+  const auto pooled =
+      pool_in_parts(text, [&](const PackedBatch& part) { return pooling_->pool_part(states_of(part)); });
+  return ops::linear(pooled, *head_);
+}
+
+Tensor RnnAttention::forward(const PackedBatch& batch) const {
+  const auto states = states_of(batch);
   const auto texts = as_tensor(batch.text_offsets);
   if (pooling_) return ops::linear(pooling_->forward(states, texts), *head_);
 

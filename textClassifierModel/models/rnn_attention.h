@@ -24,8 +24,11 @@ class RnnAttention : public Classifier {
   explicit RnnAttention(const Blueprint& blueprint);
 
   Tensor forward(const PackedBatch& batch) const override;
+  Tensor forward_long_text(const PackedBatch& text) const override;
 
  private:
+  Tensor states_of(const PackedBatch& batch) const;
+
   double dropout_rate_;
   std::shared_ptr<BidirectionalRnn> rnn_;
   std::shared_ptr<AttentionPooling> pooling_;  // for whole texts

@@ -8,13 +8,17 @@ namespace {
 // Of the n-grams' linear model, in the final logits.
 constexpr double kLinearShare = 0.4;
 
+Tensor blend(const Tensor& logits, const Tensor& linear) {
+  return linear.defined() ? logits.lerp(linear, kLinearShare) : logits;
+}
+
 }  // namespace
 
 Transformer::Transformer(const Blueprint& blueprint)
     : Classifier(blueprint),
       has_targets_(blueprint.has_targets),
       pools_greatest_(blueprint.config.pooling == "max"),
-      head_(register_module("head", make_linear(backbone().width() * (has_targets_ ? 2 : 1), blueprint.labels))) {
+      head_(register_module("head", make_output_layer(backbone().width() * (has_targets_ ? 2 : 1), blueprint.labels))) {
   if (blueprint.config.pooling != "attention") return;
   attention_ = register_module(
       "pooling", std::make_shared<AttentionPooling>(blueprint.config.attention_score, backbone().width()));
@@ -22,8 +26,16 @@ Transformer::Transformer(const Blueprint& blueprint)
 
 Tensor Transformer::forward(const PackedBatch& batch) const {
   const auto [states, linear] = backbone().read(batch);
-  const auto logits = head_logits(states, batch);
-  return linear.defined() ? logits.lerp(linear, kLinearShare) : logits;
+  return blend(head_logits(states, batch), linear);
+}
+
+Tensor Transformer::forward_long_text(const PackedBatch& text) const {
+  const auto pooled = pool_in_parts(text, [&](const PackedBatch& part) -> PooledPart {
+    const auto states = backbone().read(part).states;
+    if (attention_) return attention_->pool_part(states);
+    return pools_greatest_ ? PooledPart{states.amax(0, /*keepdim=*/true)} : mean_part(states);
+  });
+  return blend(ops::linear(pooled, *head_), backbone().own_logits(text));
 }
 
 // The linear model trains apart: under one loss it would learn the training texts by heart, and starve the encoder.

@@ -11,6 +11,7 @@ class Transformer : public Classifier {
   explicit Transformer(const Blueprint& blueprint);
 
   Tensor forward(const PackedBatch& batch) const override;
+  Tensor forward_long_text(const PackedBatch& text) const override;
   std::vector<Tensor> losses(const PackedBatch& batch, const Goals& goals) const override;
 
  private:

@@ -26,6 +26,7 @@ struct Affine {
   Tensor weight;                              // [out, in], or [D] for a norm
   Tensor bias;                                // [out]
   std::shared_ptr<const Packed> packed = {};  // if set, in place of the weight
+  bool stays_fp32 = false;                    // where other products are in bf16
 
   // The first outputs, and the rest. A packed one divides only between its parts.
   std::array<Affine, 2> split(int64_t first_outputs) const;

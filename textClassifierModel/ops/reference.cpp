@@ -9,7 +9,7 @@ namespace {
 
 // In the type that products run in.
 Tensor product(const Tensor& x, const Affine& map) {
-  const auto type = current_device().uses_bf16 ? at::kBFloat16 : x.scalar_type();
+  const auto type = current_device().uses_bf16 && !map.stays_fp32 ? at::kBFloat16 : x.scalar_type();
   return at::linear(x.to(type), map.weight.to(type), map.bias.to(type));
 }
 

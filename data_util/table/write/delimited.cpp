@@ -9,8 +9,9 @@ namespace {
 
 class DelimitedWriter final : public TableWriter {
  public:
-  DelimitedWriter(const Path& path, const ColumnNames& columns, char separator) : file_(path), separator_(separator) {
-    file_.write("\uFEFF");  // without it, Excel reads the file in the machine's old code page
+  DelimitedWriter(const Path& path, const ColumnNames& columns, char separator)
+      : TableWriter(path), separator_(separator) {
+    file().write("\uFEFF");  // without it, Excel reads the file in the machine's old code page
     write(header_row(columns));
   }
 
@@ -21,10 +22,10 @@ class DelimitedWriter final : public TableWriter {
       append(cell.text);
     }
     line_ += '\n';
-    file_.write(line_);
+    file().write(line_);
   }
 
-  void commit() override { file_.commit(); }
+  void commit() override { file().commit(); }
 
  private:
   void append(std::string_view text) {
@@ -42,7 +43,6 @@ class DelimitedWriter final : public TableWriter {
     if (quoted) line_ += '"';
   }
 
-  AtomicFile file_;
   char separator_;
   std::string line_;
 };

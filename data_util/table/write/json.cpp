@@ -9,8 +9,8 @@ namespace {
 class JsonWriter : public TableWriter {
  public:
   JsonWriter(const Path& path, ColumnNames columns, bool as_array)
-      : file_(path), columns_(std::move(columns)), as_array_(as_array) {
-    if (as_array_) file_.write("[");
+      : TableWriter(path), columns_(std::move(columns)), as_array_(as_array) {
+    if (as_array_) file().write("[");
   }
 
   void write(const Row& row) override {
@@ -25,12 +25,12 @@ class JsonWriter : public TableWriter {
       append(row.cells.at(i));
     }
     line_ += as_array_ ? "}" : "}\n";
-    file_.write(line_);
+    file().write(line_);
   }
 
   void commit() override {
-    if (as_array_) file_.write("\n]\n");
-    file_.commit();
+    if (as_array_) file().write("\n]\n");
+    file().commit();
   }
 
  private:
@@ -42,7 +42,6 @@ class JsonWriter : public TableWriter {
     }
   }
 
-  AtomicFile file_;
   ColumnNames columns_;
   bool as_array_;
   bool is_first_ = true;

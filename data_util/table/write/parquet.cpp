@@ -70,7 +70,7 @@ std::shared_ptr<arrow::Array> parse_as(const Type& type, std::shared_ptr<arrow::
 class ParquetWriter : public TableWriter {
  public:
   ParquetWriter(const Path& path, const ColumnNames& columns)
-      : name_(path.string()), file_(path), columns_(columns), types_(columns.size()) {}
+      : TableWriter(path), name_(path.string()), columns_(columns), types_(columns.size()) {}
 
   void write(const Row& row) override {
     for (size_t i = 0; i < columns_.size(); ++i) {
@@ -89,7 +89,7 @@ class ParquetWriter : public TableWriter {
     } catch (const parquet::ParquetException& error) {
       throw std::runtime_error(fmt::format("cannot write {}: {}", name_, error.what()));
     }
-    file_.commit();
+    file().commit();
   }
 
  private:
@@ -102,7 +102,7 @@ class ParquetWriter : public TableWriter {
     const auto options = parquet::WriterProperties::Builder().compression(parquet::Compression::SNAPPY)->build();
     // Parquet has no durations; only Arrow's own schema tells them from whole numbers.
     const auto arrow_options = parquet::ArrowWriterProperties::Builder().store_schema()->build();
-    PARQUET_ASSIGN_OR_THROW(const auto stream, arrow::io::FileOutputStream::Open(file_.temporary_path()));
+    PARQUET_ASSIGN_OR_THROW(const auto stream, arrow::io::FileOutputStream::Open(file().temporary_path()));
     PARQUET_ASSIGN_OR_THROW(const auto writer, parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(),
                                                                                 stream, options, arrow_options));
     for (cells_.rewind(); rows_left_ > 0;) {
@@ -140,7 +140,6 @@ class ParquetWriter : public TableWriter {
   }
 
   std::string name_;
-  AtomicFile file_;
   ColumnNames columns_;
   std::vector<TypeFinder> types_;
   TemporaryFile cells_;  // each as its size and its text

@@ -52,7 +52,7 @@ std::optional<double> days_of(const Cell& cell) {
 class XlsxWriter final : public TableWriter {
  public:
   XlsxWriter(const Path& path, const ColumnNames& columns)
-      : name_(path.string()), file_(path), header_(header_row(columns)) {
+      : TableWriter(path), name_(path.string()), header_(header_row(columns)) {
     if (columns.size() > kMaxColumns) refuse(fmt::format("a sheet holds at most {} columns", kMaxColumns));
     write_start();
   }
@@ -68,7 +68,7 @@ class XlsxWriter final : public TableWriter {
     sheet_.rewind();
     write_start();  // again, now that the size is known
     zip(path_of(sheet_.rewind().get()));
-    file_.commit();
+    file().commit();
   }
 
  private:
@@ -128,8 +128,8 @@ class XlsxWriter final : public TableWriter {
     }
   }
 
-  void zip(const std::string& sheet_path) const {
-    const char* path = file_.temporary_path().c_str();
+  void zip(const std::string& sheet_path) {
+    const char* path = file().temporary_path().c_str();
     std::unique_ptr<zip_t, decltype(&zip_discard)> archive(zip_open(path, ZIP_TRUNCATE, nullptr), zip_discard);
     const auto check = [&](bool done) {
       if (done) return;
@@ -155,7 +155,6 @@ class XlsxWriter final : public TableWriter {
   }
 
   std::string name_;
-  AtomicFile file_;
   TemporaryFile sheet_;
   Row header_;
   size_t rows_ = 0;
