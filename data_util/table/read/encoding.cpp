@@ -30,6 +30,10 @@ bool is_mostly_utf8(std::string_view bytes) {
 
 std::string guess_encoding(std::string_view bytes) {
   if (is_mostly_utf8(bytes)) return "UTF-8";
+  // uchardet takes the curly quotes of English for the letters of a DOS code page.
+  const auto is_high = [](unsigned char byte) { return byte > 0x7F; };
+  const auto is_punctuation = [](unsigned char byte) { return byte == 0x85 || (byte >= 0x91 && byte <= 0x97); };
+  if (2 * std::ranges::count_if(bytes, is_punctuation) > std::ranges::count_if(bytes, is_high)) return "WINDOWS-1252";
   const std::unique_ptr<uchardet, decltype(&uchardet_delete)> detector(uchardet_new(), uchardet_delete);
   uchardet_handle_data(detector.get(), bytes.data(), bytes.size());
   uchardet_data_end(detector.get());

@@ -37,6 +37,9 @@ TEST_CASE("each encoding is found from the bytes") {
   CHECK(parse("a.txt", "\xFF\xFE\x7D\x59\n\0"s)[1][0] == "好");
   CHECK(parse("a.txt", "\xFE\xFF\x59\x7D\0\n"s)[1][0] == "好");
   CHECK(parse("a.txt", "It was na\xEFve, and cost \xA3 5\n")[1][0] == "It was naïve, and cost £ 5");
+  CHECK(parse("a.txt", repeat("I think it\x92s \x93"
+                              "fine\x94, but we didn\x92t stay\n",
+                              99))[1][0] == "I think it’s “fine”, but we didn’t stay");
   CHECK(parse("a.txt", repeat("\xF0\xEF\xEB\xFD \xEA\xE1\xEB\xFC \xF6\xE1\xE3\xE7\xF4\xFC\n", 5))[1][0] ==
         "πολύ καλό φαγητό");
   CHECK(parse("a.txt", repeat("\xAE\xE7\xA5\xAD\xEC \xA2\xAA\xE3\xE1\xAD\xAE\n", 5))[1][0] == "очень вкусно");
