@@ -20,10 +20,17 @@ namespace {
 using namespace tables;
 using Names = std::vector<std::string>;
 
-Table open_reviews(const Source& source, const InputConfig& config) {
+// Where labels are not read, their cells stay as they are, to be written back.
+Table open_reviews(const Source& source, const InputConfig& config, bool reads_labels = true) {
   auto table = open_source(source, config);
   if (config.verbatim) return table;
+  if (reads_labels) table = without_rejected_labels(source, std::move(table), config);
   return split_inline_labels(std::move(table), source);
+}
+
+// As when annotators disagree.
+bool holds_several(const Cell& cell) {
+  return cell.kind == Cell::Kind::kJson && cell.text.starts_with('[');
 }
 
 // Labels may start far below the sample, so a doubt about a nearly blank column is settled by reading all of it.
@@ -55,7 +62,7 @@ ReviewReader::ReviewReader(Source source, const InputConfig& config, Need need)
     : source_(std::move(source)), label_map_(config.label_map), is_verbatim_(config.verbatim) {
   const bool reads_labels = need != Need::kTexts;
   if (reads_labels && (config.label_column.empty() || !label_map_.empty())) source_.make_rereadable();
-  table_ = open_reviews(source_, config);
+  table_ = open_reviews(source_, config, reads_labels);
   rows_ = LookAhead([table = table_.get()](Row& row) { return table->next(row); });
   if (reads_labels && rows_.sample().empty()) source_.fail("it has no rows; export it again");
 
@@ -217,12 +224,13 @@ size_t ReviewReader::find_column(std::string_view name, std::string_view flag) c
 
 bool ReviewReader::next(Row& row) {
   if (!rows_.next(row)) {
-    for (auto* tally : {&stock_lines_, &absent_, &repeated_, &misplaced_}) tally->report(source_);
+    for (auto* tally : {&stock_lines_, &several_labels_, &absent_, &repeated_, &misplaced_}) tally->report(source_);
     return false;
   }
   for (const size_t column : choice_.texts) {
     if (!is_verbatim_ && is_stock_line(row.cells[column].text)) stock_lines_.add(row.line);
   }
+  if (has_several_labels(row)) several_labels_.add(row.line);
   if (choice_.target) target_ = locate_target(row);
   return true;
 }
@@ -246,8 +254,12 @@ std::string ReviewReader::text(const Row& row) const {
   return joined;
 }
 
+bool ReviewReader::has_several_labels(const Row& row) const {
+  return !is_verbatim_ && choice_.label && holds_several(row.cells[*choice_.label]);
+}
+
 std::string ReviewReader::label(const Row& row) const {
-  if (!choice_.label) return "";
+  if (!choice_.label || has_several_labels(row)) return "";
   const auto& cell = row.cells[*choice_.label].text;
   auto label = label_map_(cell);
   if (!label) {

@@ -62,6 +62,7 @@ class ReviewReader {
   void log_choice() const;
 
   std::string decoded(std::string_view cell) const;
+  bool has_several_labels(const Row& row) const;
   std::optional<Span> locate_target(const Row& row);
 
   tables::Source source_;
@@ -72,6 +73,7 @@ class ReviewReader {
   Choice choice_;
   std::optional<Span> target_ = Span{};
   tables::Tally stock_lines_{"stock lines for no review, read as no text (--verbatim keeps them)"};
+  tables::Tally several_labels_{"rows with a list of several labels, left unlabelled (--verbatim keeps them)"};
   tables::Tally absent_{"targets that are not in their text"};
   tables::Tally repeated_{"targets that stand twice with no offset, of which the first is taken"};
   tables::Tally misplaced_{"offsets that miss their target, of which the nearest is taken"};

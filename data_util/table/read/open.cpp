@@ -109,7 +109,7 @@ std::string format_extension(std::string_view name) {
 
 Table open_source(const Source& source, const InputConfig& config) {
   if (source.is_folder()) return open_folder(source, config);
-  return without_rejected_labels(source, open_file(source, config), config);
+  return open_file(source, config);
 }
 
 }  // namespace sentio::tables
