@@ -25,7 +25,7 @@ Response show_attention(const WorkbenchRequest& request);
 
 Response read_screenshot(const WorkbenchRequest& request);
 
-// A cell travels to the page and back as its text, after a digit for its Cell::Kind.
+// A cell travels to the page and back as its text, after one character for its kind and its layout.
 std::string packed(const Cell& cell);
 
 // The page holds a table between these three.

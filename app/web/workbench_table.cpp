@@ -18,10 +18,21 @@ using nlohmann::json;
 constexpr int64_t kMostRows = 500'000;
 constexpr size_t kMostBytes = size_t{128} << 20;
 
+// A packed cell's first character is '0' plus these fields. A plain cell's is a digit.
+constexpr uint32_t kKinds = 8;
+constexpr uint32_t kHidden = kKinds;
+constexpr uint32_t kPerDecimal = 2 * kHidden;
+constexpr uint32_t kUsualDecimals = 2;
+static_assert(static_cast<uint32_t>(Cell::Kind::kJson) < kKinds);
+
 Cell unpacked(const std::string& text) {
-  const int kind = text.empty() ? -1 : text[0] - '0';
-  if (kind < 0 || kind > static_cast<int>(Cell::Kind::kJson)) refuse(422, "a cell lacks its kind");
-  return {text.substr(1), static_cast<Cell::Kind>(kind)};
+  if (text.empty() || static_cast<unsigned char>(text[0]) < '0') refuse(422, "a cell lacks its kind");
+  size_t at = 0;
+  const uint32_t code = next_letter(text, at) - '0';
+  return {.text = text.substr(at),
+          .kind = static_cast<Cell::Kind>(code % kKinds),
+          .decimals = static_cast<uint8_t>(code / kPerDecimal ^ kUsualDecimals),
+          .is_hidden = (code & kHidden) != 0};
 }
 
 // The file's own settings over the server's.
@@ -98,7 +109,8 @@ json preview(const tables::Source& file, const InputConfig& input) {
 }  // namespace
 
 std::string packed(const Cell& cell) {
-  return static_cast<char>('0' + static_cast<int>(cell.kind)) + cell.text;
+  const uint32_t layout = (cell.is_hidden ? kHidden : 0) + (cell.decimals ^ kUsualDecimals) * kPerDecimal;
+  return to_utf8('0' + static_cast<uint32_t>(cell.kind) + layout) + cell.text;
 }
 
 Response read_table(const WorkbenchRequest& request) {

@@ -129,7 +129,7 @@ TEST_CASE("the page's own routes refuse what has the wrong shape") {
   auto routes = routes_of(trained());
   const std::string path = GENERATE("analyse", "attention", "screenshot", "score", "download");
   for (const auto* body :
-       {"", "3", R"({"text": 3})", R"([["a", -1, 9]])", "[\"a\"]\n[\"9\"]", "[\"a\"]\n[]", "[]\n[]"}) {
+       {"", "3", R"({"text": 3})", R"([["a", -1, 9]])", "[\"a\"]\n[\"!\"]", "[\"a\"]\n[]", "[]\n[]"}) {
     CAPTURE(path, body);
     const int status = ask(routes, {"POST", "/workbench/" + path, "", body, "format=csv"}).status;
     CHECK((status == 400 || status == 422));
