@@ -6,7 +6,7 @@
 #include "data_util/targets.h"
 #include "execute/json_text.h"
 #include "execute/machine.h"
-#include "execute/predict.h"
+#include "execute/prediction/predictor.h"
 #include "execute/train.h"
 #include "getConfig/input_error.h"
 
@@ -20,14 +20,24 @@ Config config_of(const Settings& settings) {
   return make_config(list);
 }
 
-std::vector<Verdict> verdicts_of(const Answer& answer, const Labels& labels) {
-  auto mentions = answer.targets;
-  if (!answer.scores.empty()) mentions.push_back({answer.query.target, answer.label(), answer.confidence()});
+// A target that is not in its text makes an empty one, which gets no answer.
+Query query_of(const Review& review, const Model& model) {
+  if (!is_utf8(review.text) || !is_utf8(review.target)) throw InputError("a review is not UTF-8");
+  if (!model.has_targets && !review.target.empty()) throw InputError("this model takes no target; leave it empty");
+  if (!model.has_targets || is_blank(review.text)) return {review.text};
+  if (review.target.empty()) throw InputError("this model answers about a target; give one with each text");
+  const auto places = find_target(review.text, review.target);
+  return {review.text, places.empty() ? Span{} : places.front()};
+}
+
+std::vector<Verdict> verdicts_of(const Prediction& prediction, const Query& query, const Labels& labels) {
+  auto mentions = prediction.targets;
+  if (prediction.has_label()) mentions.push_back({query.target, prediction.label(), prediction.confidence()});
   std::vector<Verdict> verdicts;
   verdicts.reserve(mentions.size());
   for (const auto& [place, label, confidence] : mentions) {
-    verdicts.push_back({labels.names()[label], confidence, std::string(place.of(answer.query.text)),
-                        offset_of(place, answer.query.text)});
+    verdicts.push_back(
+        {labels.names()[label], confidence, std::string(place.of(query.text)), offset_of(place, query.text)});
   }
   return verdicts;
 }
@@ -53,16 +63,17 @@ std::vector<Verdict> Analyser::predict(const std::string& text, const std::strin
 }
 
 std::vector<std::vector<Verdict>> Analyser::predict_all(const std::vector<Review>& reviews) const {
-  std::vector<Question> questions;
-  for (const auto& [text, target] : reviews) {
-    if (!is_utf8(text) || !is_utf8(target)) throw InputError("review {} is not UTF-8", questions.size() + 1);
-    questions.push_back({text, std::vector(target.empty() ? 0 : 1, target)});
-  }
+  const Predictor& predictor = loaded_->predictor;
+  std::vector<Query> queries;
+  queries.reserve(reviews.size());
+  for (const Review& review : reviews) queries.push_back(query_of(review, predictor.model()));
   use_cores(loaded_->config);
+  const auto predictions = predictor.predict(queries);
+  report_cut_texts(std::ranges::count(predictions, true, &Prediction::cut), predictor.model().config);
   std::vector<std::vector<Verdict>> verdicts;
-  predict_texts(loaded_->predictor, questions, Config(), [&](const std::vector<Answer>& answers) {
-    for (const Answer& answer : answers) verdicts.push_back(verdicts_of(answer, loaded_->predictor.model().labels));
-  });
+  verdicts.reserve(reviews.size());
+  for (size_t i = 0; i < queries.size(); ++i)
+    verdicts.push_back(verdicts_of(predictions[i], queries[i], predictor.model().labels));
   return verdicts;
 }
 

@@ -24,6 +24,8 @@ TEST_CASE("the library trains, and gives verdicts on given targets and on found 
     CHECK((verdict.target == "waiter" && verdict.offset == 52 && verdict.label == "negative"));
   }
   CHECK(Analyser(scratch / "extractor").predict(" ").empty());
+  const auto some = Analyser(scratch / "transformer").predict_all({{"", "food"}, {text, "view"}, {text, "food"}});
+  CHECK((some.at(0).empty() && some.at(1).empty() && some.at(2).size() == 1));
   CHECK_THROWS_WITH(train({{"epocs", "1"}}), ContainsSubstring("did you mean"));
 }
 

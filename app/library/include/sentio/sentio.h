@@ -36,7 +36,8 @@ class Analyser {
   // A model's folder, or its name on the Hugging Face Hub.
   explicit Analyser(const std::filesystem::path& model, const Settings& settings = {});
 
-  // One verdict; from an extractor, one for each target that it finds. None if the text has no words.
+  // One verdict; from an extractor, one for each target that it finds. None if the text has no words,
+  // lacks its target, or is one that the model cannot read, as in another language.
   std::vector<Verdict> predict(const std::string& text, const std::string& target = {}) const;
 
   // The same for each review, and much faster than one at a time.
