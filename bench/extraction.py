@@ -76,10 +76,9 @@ def measure_accuracy(bench: Bench) -> str:
     phone = both_f1(
         extractor(bench, "zh_phone", "--encoder", "google-bert/bert-base-chinese"), bench.file("zh_phone", "test")
     )
-    original = bench.suite.parent / "as_saved/Laptops_Test_Gold.xml"
-    whole = both_f1(extractor(bench, "laptop", "--encoder", ROBERTA), original, "--label-map", "conflict=")
+    whole = both_f1(extractor(bench, "laptop", "--encoder", ROBERTA), bench.file("laptop_whole", "test"))
     return table(["Model", "Restaurant", "Laptop"], rows) + (
-        f"\nOn SemEval's own Laptop file, where half of the sentences have no target, the first reaches {whole}. "
+        f"\nOn Laptop's original test sentences, of which half have no target, the first reaches {whole}. "
         f"On zh_phone, bert-base-chinese reaches {phone}.\n"
     )
 
