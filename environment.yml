@@ -17,7 +17,6 @@ dependencies:
   - uchardet=0.0.8
   - libarrow=25=*cpu
   - libparquet=25
-  - freexl=2.0
   - expat=2
   - libxml2-devel=2
   - libzip=1
@@ -27,5 +26,5 @@ dependencies:
   - libexif=0.6
   - libcurl=8
   - openssl=3
-  - libboost-headers=1.91
+  - libboost-devel=1.91
   - mpich=5

@@ -38,7 +38,7 @@ requirements:
     - libexif 0.6.*
     - libcurl 8.*
     - openssl 3.*
-    - libboost-headers 1.91.*
+    - libboost-devel 1.91.*
     - mpich 5.*
     - fmt
     - leptonica
