@@ -10,7 +10,7 @@ function(embed_files output)
     string(APPEND cases "  if (path == \"${path}\") return R\"embedded(${content})embedded\";\n")
   endforeach()
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
-#include "execute/embedded.h"
+#include "execute/runtime/embedded.h"
 
 std::string_view sentio::embedded_file(std::string_view path) {
 @cases@  return {};

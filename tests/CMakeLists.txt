@@ -25,7 +25,7 @@ sentio_tests(device execute textClassifierModel)
 
 # fuzz/run builds this with Clang. It takes the parsers of weights alone, as the rest of their module is slow to build.
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/main.cpp fuzz/targets.cpp
-  ../execute/pretrained/pickle.cpp ../execute/pretrained/torch_file.cpp ../execute/storage/safetensors.cpp)
+  ../execute/storage/pickle.cpp ../execute/storage/torch_file.cpp ../execute/storage/safetensors.cpp)
 set_target_properties(fuzzer PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(fuzzer PRIVATE ${PROJECT_BINARY_DIR}/include/execute)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

@@ -6,7 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/ranges.h>
 
-#include "data_util/table/reviews.h"
+#include "data_util/dataset/review_reader.h"
 #include "getConfig/ini.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "execute/predict.h"
+#include "execute/jobs/predict.h"
 #include "getConfig/config.h"
 
 namespace sentio {

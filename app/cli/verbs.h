@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "execute/training/team.h"
+#include "execute/runtime/process_group.h"
 
 namespace sentio {
 

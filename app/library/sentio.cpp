@@ -3,11 +3,11 @@
 #include <spdlog/spdlog.h>
 
 #include "app/cli/console.h"
-#include "data_util/targets.h"
-#include "execute/json_text.h"
-#include "execute/machine.h"
+#include "data_util/text/targets.h"
+#include "execute/jobs/train.h"
 #include "execute/prediction/predictor.h"
-#include "execute/train.h"
+#include "execute/runtime/json_text.h"
+#include "execute/runtime/machine.h"
 #include "getConfig/input_error.h"
 
 namespace sentio {

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "data_util/table/reviews.h"
-#include "execute/predict.h"
+#include "data_util/dataset/review_reader.h"
+#include "execute/jobs/predict.h"
 #include "getConfig/strings.h"
 
 namespace sentio {

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "execute/machine.h"
+#include "execute/runtime/machine.h"
 
 namespace sentio {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/web/batcher.h"
 
-#include "execute/machine.h"
+#include "execute/runtime/machine.h"
 
 namespace sentio {
 namespace {

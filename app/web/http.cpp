@@ -4,8 +4,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "execute/json_text.h"
-#include "execute/machine.h"
+#include "execute/runtime/json_text.h"
+#include "execute/runtime/machine.h"
 #include "getConfig/input_error.h"
 #include "getConfig/strings.h"
 

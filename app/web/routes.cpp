@@ -6,7 +6,7 @@
 
 #include "app/web/workbench.h"
 #include "data_util/table/limits.h"
-#include "execute/embedded.h"
+#include "execute/runtime/embedded.h"
 
 namespace sentio {
 namespace {

@@ -7,8 +7,8 @@
 #include <spdlog/spdlog.h>
 
 #include "app/web/background.h"
-#include "execute/machine.h"
 #include "execute/reports/report.h"
+#include "execute/runtime/machine.h"
 #include "execute/storage/model_folder.h"
 
 namespace sentio {

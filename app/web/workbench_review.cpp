@@ -3,8 +3,8 @@
 #include "app/web/api.h"
 #include "app/web/workbench.h"
 #include "data_util/table/read/image.h"
-#include "data_util/targets.h"
-#include "execute/predict.h"
+#include "data_util/text/targets.h"
+#include "execute/jobs/predict.h"
 #include "execute/prediction/attention_map.h"
 
 namespace sentio {

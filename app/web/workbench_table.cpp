@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include "app/web/workbench.h"
-#include "data_util/files.h"
+#include "data_util/dataset/review_reader.h"
+#include "data_util/io/files.h"
 #include "data_util/table/read/formats.h"
-#include "data_util/table/reviews.h"
 #include "data_util/table/values.h"
-#include "data_util/targets.h"
-#include "execute/json_text.h"
+#include "data_util/text/targets.h"
+#include "execute/runtime/json_text.h"
 #include "getConfig/strings.h"
 
 namespace sentio {

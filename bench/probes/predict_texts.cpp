@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "data_util/table/reviews.h"
+#include "data_util/dataset/review_reader.h"
 #include "execute/prediction/predictor.h"
 
 int main(int argc, char** argv) try {

@@ -2,7 +2,7 @@
 #include <chrono>
 #include <iostream>
 
-#include "data_util/table/reviews.h"
+#include "data_util/dataset/review_reader.h"
 
 int main(int argc, char** argv) {
   if (argc != 2) return 2;

@@ -8,7 +8,7 @@
 #include "data_util/table/html_entities.h"
 #include "data_util/table/stock_lines.h"
 #include "data_util/table/values.h"
-#include "data_util/targets.h"
+#include "data_util/text/targets.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {

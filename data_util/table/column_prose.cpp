@@ -8,7 +8,7 @@
 
 #include "data_util/table/stock_lines.h"
 #include "data_util/table/values.h"
-#include "data_util/words.h"
+#include "data_util/text/words.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {

@@ -7,7 +7,7 @@
 
 #include <unicode/uchar.h>
 
-#include "data_util/words.h"
+#include "data_util/text/words.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {

@@ -11,7 +11,7 @@ find_package(LibXml2 REQUIRED)
 target_link_libraries(data_util PRIVATE ${UCHARDET_LIBRARY} LibXml2::LibXml2)
 table_sources(
   column_choice.cpp column_choice_label.cpp column_names.cpp column_profile.cpp column_prose.cpp html_entities.cpp
-  inline_labels.cpp label_map.cpp label_spelling.cpp phrases.cpp ratings.cpp reviews.cpp stock_lines.cpp values.cpp
+  read/inline_labels.cpp label_map.cpp label_spelling.cpp phrases.cpp ratings.cpp stock_lines.cpp values.cpp
   read/delimited.cpp read/encoding.cpp read/folder.cpp read/folder_of_tables.cpp read/folder_of_texts.cpp
   read/grid.cpp read/gzip.cpp read/header.cpp read/image.cpp read/json.cpp read/json_parser.cpp read/json_records.cpp
   read/json_rows.cpp read/json_schema.cpp read/lines.cpp read/open.cpp read/record_parser.cpp read/record_syntax.cpp
@@ -29,7 +29,7 @@ if(SENTIO_RICH_FORMATS)
     read/xls_records.cpp read/xlsx.cpp read/xlsx_book.cpp read/xml.cpp read/zipped_xml.cpp write/parquet.cpp
     write/xlsx.cpp)
 else()
-  table_sources(no_rich_formats.cpp)
+  table_sources(write/no_rich_formats.cpp)
 endif()
 
 if(SENTIO_IMAGES)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "data_util/files.h"
+#include "data_util/io/files.h"
 #include "getConfig/config.h"
 
 // Tables of any format, read and written a row at a time.
@@ -60,6 +60,12 @@ class TableWriter {
 
 // The format follows from the content. The path "-" is standard input.
 std::unique_ptr<TableReader> open_table(const Path& path, const InputConfig& config);
+
+// The texts of a file that holds one on each line, whatever else it looks like. Its one column is "text".
+std::unique_ptr<TableReader> open_lines(const Path& path, const InputConfig& config);
+
+// A small file of any supported encoding, as UTF-8 with "\n" line ends.
+std::string read_text_file(const Path& path);
 
 // The format follows from the extension.
 std::unique_ptr<TableWriter> create_table(const Path& path, const std::vector<std::string>& columns);

@@ -6,15 +6,10 @@
 #include <string_view>
 
 #include "data_util/table/table.h"
+#include "data_util/text/folding.h"
 
 // What the text of a cell stands for, and how the formats spell it.
 namespace sentio::tables {
-
-// Without the spaces of any script, and invisible marks, at its ends.
-std::string_view trim_unicode(std::string_view text);
-
-// Trimmed, in lower case and in the plain forms of letters, so that "Ｔｅｘｔ " equals "text".
-std::string fold(std::string_view text);
 
 bool is_blank(const Cell& cell);
 bool is_blank(const Row& row);

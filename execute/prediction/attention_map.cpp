@@ -2,9 +2,9 @@
 
 #include <torch/utils.h>
 
-#include "data_util/targets.h"
+#include "data_util/text/targets.h"
 #include "execute/prediction/extraction.h"
-#include "textClassifierModel/models/extractor.h"
+#include "textClassifierModel/heads/span_head.h"
 
 namespace sentio {
 namespace {

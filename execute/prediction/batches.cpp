@@ -2,10 +2,10 @@
 
 #include <c10/core/GradMode.h>
 
-#include "data_util/packed_batch.h"
-#include "textClassifierModel/device.h"
-#include "textClassifierModel/profile.h"
-#include "textClassifierModel/threads.h"
+#include "data_util/batch/packed_batch.h"
+#include "textClassifierModel/runtime/device.h"
+#include "textClassifierModel/runtime/profile.h"
+#include "textClassifierModel/runtime/threads.h"
 
 namespace sentio {
 namespace {

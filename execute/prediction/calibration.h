@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "data_util/dataset.h"
+#include "data_util/dataset/dataset.h"
 
 namespace sentio {
 

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "data_util/targets.h"
+#include "data_util/text/targets.h"
 
 namespace sentio {
 namespace {

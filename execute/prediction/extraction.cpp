@@ -2,7 +2,7 @@
 
 #include "data_util/table/values.h"
 #include "execute/prediction/batches.h"
-#include "textClassifierModel/models/extractor.h"
+#include "textClassifierModel/heads/span_head.h"
 
 namespace sentio {
 namespace {
@@ -53,7 +53,7 @@ void keep_part(DividedText& text, Query::Keep keep, size_t length) {
 // Without the spaces that some tokens hold.
 Span bytes_under(Span tokens, std::span<const Span> places, std::string_view text) {
   const Span whole = whole_letters(text, {places[tokens.begin].begin, places[tokens.end - 1].end});
-  const auto trimmed = tables::trim_unicode(whole.of(text));
+  const auto trimmed = trim_unicode(whole.of(text));
   if (trimmed.empty()) return {};
   const auto begin = static_cast<int32_t>(trimmed.data() - text.data());
   return {begin, begin + static_cast<int32_t>(trimmed.size())};

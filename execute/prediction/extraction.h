@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data_util/passages.h"
+#include "data_util/text/passages.h"
 #include "execute/prediction/predictor.h"
 
 // What a Predictor does with an extractor.

@@ -3,14 +3,14 @@
 #include <spdlog/spdlog.h>
 #include <torch/utils.h>
 
-#include "data_util/targets.h"
-#include "execute/machine.h"
+#include "data_util/text/targets.h"
 #include "execute/prediction/batches.h"
 #include "execute/prediction/extraction.h"
+#include "execute/runtime/machine.h"
 #include "execute/storage/model_folder.h"
 #include "execute/training/plan.h"
 #include "textClassifierModel/classifier.h"
-#include "textClassifierModel/device.h"
+#include "textClassifierModel/runtime/device.h"
 
 namespace sentio {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "data_util/packed_batch.h"
-#include "execute/model.h"
+#include "data_util/batch/packed_batch.h"
+#include "execute/prediction/model.h"
 
 namespace sentio {
 

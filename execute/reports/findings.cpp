@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "data_util/outputs.h"
+#include "data_util/io/outputs.h"
 #include "data_util/table/table.h"
 
 namespace sentio {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "data_util/labelled_rows.h"
+#include "data_util/dataset/labelled_rows.h"
 #include "execute/reports/metrics.h"
 
 // Lists that quote reviews. They are never written into a model's folder.

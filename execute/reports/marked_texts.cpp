@@ -1,6 +1,6 @@
 #include "execute/reports/marked_texts.h"
 
-#include "data_util/hash.h"
+#include "data_util/io/hash.h"
 #include "execute/prediction/answer.h"
 #include "execute/prediction/extraction.h"
 #include "execute/reports/findings.h"

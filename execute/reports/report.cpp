@@ -7,10 +7,10 @@
 
 #include <fmt/format.h>
 
-#include "data_util/split.h"
-#include "execute/json_text.h"
+#include "data_util/dataset/split.h"
 #include "execute/reports/report_page.h"
 #include "execute/reports/verdict.h"
+#include "execute/runtime/json_text.h"
 #include "execute/storage/model_folder.h"
 #include "getConfig/strings.h"
 

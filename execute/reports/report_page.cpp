@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "execute/embedded.h"
-#include "execute/json_text.h"
+#include "execute/runtime/embedded.h"
+#include "execute/runtime/json_text.h"
 
 namespace sentio {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "execute/pretrained/hub.h"
-#include "execute/pretrained/hugging_face.h"
+#include "execute/hub/hub.h"
+#include "execute/storage/hugging_face.h"
 #include "execute/storage/weights.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "data_util/files.h"
-#include "data_util/tokenizers/subwords.h"
-#include "execute/model.h"
+#include "data_util/io/files.h"
+#include "data_util/text/tokenizers/subwords.h"
+#include "execute/prediction/model.h"
 #include "execute/storage/model_files.h"
 #include "execute/storage/publication.h"
 

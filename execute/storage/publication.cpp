@@ -4,7 +4,7 @@
 
 #include <sys/stat.h>
 
-#include "data_util/tokenizer.h"
+#include "data_util/text/tokenizer.h"
 #include "execute/storage/model_files.h"
 #include "getConfig/input_error.h"
 

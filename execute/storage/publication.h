@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "data_util/files.h"
+#include "data_util/io/files.h"
 #include "getConfig/config.h"
 
 // How a model's files come to stand in a folder, beside whatever else is there.

@@ -5,9 +5,9 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "data_util/files.h"
-#include "data_util/hash.h"
-#include "data_util/random.h"
+#include "data_util/io/files.h"
+#include "data_util/io/hash.h"
+#include "data_util/io/random.h"
 #include "getConfig/input_error.h"
 
 namespace sentio {

@@ -1,6 +1,6 @@
 #include "execute/storage/seen_texts.h"
 
-#include "data_util/npz.h"
+#include "data_util/io/npz.h"
 #include "execute/storage/model_files.h"
 #include "execute/storage/publication.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "data_util/example.h"
+#include "data_util/batch/example.h"
 
 namespace sentio {
 

@@ -2,7 +2,7 @@
 
 #include "getConfig/input_error.h"
 #include "textClassifierModel/classifier.h"
-#include "textClassifierModel/device.h"
+#include "textClassifierModel/runtime/device.h"
 
 namespace sentio {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "execute/model.h"
+#include "execute/prediction/model.h"
 #include "execute/storage/safetensors.h"
 
 // Between a classifier and the tensors of its file.

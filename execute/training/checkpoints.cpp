@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "data_util/files.h"
-#include "data_util/hash.h"
+#include "data_util/io/files.h"
+#include "data_util/io/hash.h"
 #include "execute/storage/model_folder.h"
 #include "execute/storage/workspace.h"
 #include "getConfig/input_error.h"

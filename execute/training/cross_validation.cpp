@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "data_util/hash.h"
-#include "data_util/split.h"
+#include "data_util/dataset/split.h"
+#include "data_util/io/hash.h"
 #include "execute/prediction/predictor.h"
 #include "execute/training/trainer.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data_util/dataset.h"
+#include "data_util/dataset/dataset.h"
 #include "execute/prediction/calibration.h"
 #include "execute/training/hooks.h"
 

@@ -1,6 +1,6 @@
 #include "execute/training/exchange.h"
 
-#include "textClassifierModel/profile.h"
+#include "textClassifierModel/runtime/profile.h"
 
 namespace sentio {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "execute/runtime/process_group.h"
 #include "execute/training/optimizer.h"
-#include "execute/training/team.h"
 
 namespace sentio {
 

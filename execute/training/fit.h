@@ -1,6 +1,6 @@
 #pragma once
 
-#include "execute/model.h"
+#include "execute/prediction/model.h"
 #include "execute/training/hooks.h"
 #include "execute/training/run_identity.h"
 #include "execute/training/train_state.h"

@@ -5,8 +5,8 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "execute/training/plan.h"
-#include "textClassifierModel/device.h"
-#include "textClassifierModel/threads.h"
+#include "textClassifierModel/runtime/device.h"
+#include "textClassifierModel/runtime/threads.h"
 
 namespace sentio {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "execute/model.h"
+#include "execute/prediction/model.h"
 #include "execute/training/exchange.h"
 
 namespace sentio {

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "execute/training/team.h"
+#include "execute/runtime/process_group.h"
 
 namespace sentio {
 

@@ -2,8 +2,8 @@
 
 #include <sys/mman.h>
 
-#include "textClassifierModel/profile.h"
-#include "textClassifierModel/threads.h"
+#include "textClassifierModel/runtime/profile.h"
+#include "textClassifierModel/runtime/threads.h"
 
 namespace sentio {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "data_util/dataset.h"
+#include "data_util/dataset/dataset.h"
 #include "getConfig/config.h"
 
 namespace sentio {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "data_util/hash.h"
-#include "data_util/random.h"
+#include "data_util/io/hash.h"
+#include "data_util/io/random.h"
 #include "getConfig/options.h"
 
 namespace sentio {

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "data_util/dataset.h"
+#include "data_util/dataset/dataset.h"
 #include "execute/training/plan.h"
 
 namespace sentio {

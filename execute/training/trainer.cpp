@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "data_util/random.h"
+#include "data_util/io/random.h"
 #include "execute/training/validation.h"
-#include "textClassifierModel/device.h"
+#include "textClassifierModel/runtime/device.h"
 
 namespace sentio {
 namespace {

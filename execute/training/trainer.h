@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "execute/model.h"
+#include "execute/prediction/model.h"
 #include "execute/training/gradients.h"
 #include "execute/training/hooks.h"
 #include "execute/training/plan.h"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "execute/model.h"
+#include "execute/prediction/model.h"
 
 namespace sentio {
 

@@ -1,4 +1,4 @@
-#include "data_util/files.h"
+#include "data_util/io/files.h"
 
 #include <catch2/matchers/catch_matchers_string.hpp>
 

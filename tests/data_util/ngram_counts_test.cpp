@@ -1,4 +1,4 @@
-#include "data_util/ngram_counts.h"
+#include "data_util/batch/ngram_counts.h"
 
 #include <algorithm>
 #include <map>

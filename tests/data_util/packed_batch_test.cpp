@@ -1,4 +1,4 @@
-#include "data_util/packed_batch.h"
+#include "data_util/batch/packed_batch.h"
 
 #include <catch2/catch_test_macros.hpp>
 

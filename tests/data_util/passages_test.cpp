@@ -1,8 +1,8 @@
-#include "data_util/passages.h"
+#include "data_util/text/passages.h"
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "data_util/packed_batch.h"
+#include "data_util/batch/packed_batch.h"
 
 namespace sentio {
 namespace {

@@ -1,4 +1,4 @@
-#include "data_util/prepare.h"
+#include "data_util/dataset/prepare.h"
 
 #include <algorithm>
 #include <set>
@@ -6,7 +6,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "data_util/hash.h"
+#include "data_util/io/hash.h"
 #include "support/jobs.h"
 
 namespace sentio {

@@ -1,4 +1,4 @@
-#include "data_util/tokenizers/subwords.h"
+#include "data_util/text/tokenizers/subwords.h"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

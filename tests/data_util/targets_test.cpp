@@ -1,8 +1,8 @@
-#include "data_util/targets.h"
+#include "data_util/text/targets.h"
 
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "data_util/prepare.h"
+#include "data_util/dataset/prepare.h"
 #include "support/jobs.h"
 #include "support/log.h"
 

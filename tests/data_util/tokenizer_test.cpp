@@ -1,4 +1,4 @@
-#include "data_util/tokenizer.h"
+#include "data_util/text/tokenizer.h"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <fmt/ranges.h>
 
-#include "data_util/random.h"
+#include "data_util/io/random.h"
 
 namespace sentio {
 namespace {

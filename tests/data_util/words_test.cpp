@@ -1,12 +1,12 @@
-#include "data_util/words.h"
+#include "data_util/text/words.h"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <fmt/ranges.h>
 
-#include "data_util/clauses.h"
-#include "data_util/readability.h"
-#include "data_util/spacing.h"
+#include "data_util/text/clauses.h"
+#include "data_util/text/readability.h"
+#include "data_util/text/spacing.h"
 
 namespace sentio {
 namespace {

@@ -1,5 +1,5 @@
 // Each check runs on the machine's GPU if it has one, and otherwise on a simulated one.
-#include "textClassifierModel/device.h"
+#include "textClassifierModel/runtime/device.h"
 
 #include <ATen/Context.h>
 #include <ATen/ops/empty.h>
@@ -7,8 +7,8 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "execute/machine.h"
 #include "execute/prediction/attention_map.h"
+#include "execute/runtime/machine.h"
 #include "simulated_gpu.h"
 #include "support/catch_after_torch.h"
 #include "support/log.h"

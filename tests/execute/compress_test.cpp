@@ -1,9 +1,9 @@
-#include "execute/compress.h"
+#include "execute/jobs/compress.h"
 
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "execute/evaluate.h"
+#include "execute/jobs/evaluate.h"
 #include "support/log.h"
 #include "support/trained.h"
 

@@ -1,8 +1,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "data_util/files.h"
-#include "execute/evaluate.h"
+#include "data_util/io/files.h"
+#include "execute/jobs/evaluate.h"
 #include "execute/prediction/attention_map.h"
 #include "execute/reports/extraction_score.h"
 #include "support/log.h"

@@ -1,6 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 
-#include "data_util/files.h"
+#include "data_util/io/files.h"
 #include "fuzz/targets.h"
 #include "support/files.h"
 

@@ -1,4 +1,4 @@
-#include "execute/pretrained/hub_hosts.h"
+#include "execute/hub/hub_hosts.h"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

@@ -2,9 +2,9 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "execute/audit.h"
-#include "execute/compress.h"
-#include "execute/evaluate.h"
+#include "execute/jobs/audit.h"
+#include "execute/jobs/compress.h"
+#include "execute/jobs/evaluate.h"
 #include "execute/storage/model_folder.h"
 #include "execute/storage/workspace.h"
 #include "getConfig/ini.h"

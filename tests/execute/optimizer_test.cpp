@@ -7,7 +7,7 @@
 
 #include "execute/training/train_state.h"
 #include "textClassifierModel/comparison.h"
-#include "textClassifierModel/threads.h"
+#include "textClassifierModel/runtime/threads.h"
 
 namespace sentio {
 namespace {

@@ -1,4 +1,4 @@
-#include "execute/predict.h"
+#include "execute/jobs/predict.h"
 
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>

@@ -3,7 +3,7 @@
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "execute/audit.h"
+#include "execute/jobs/audit.h"
 #include "execute/reports/report_page.h"
 #include "support/jobs.h"
 

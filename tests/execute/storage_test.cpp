@@ -1,8 +1,8 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "data_util/table/reviews.h"
-#include "execute/machine.h"
+#include "data_util/dataset/review_reader.h"
+#include "execute/runtime/machine.h"
 #include "execute/storage/model_folder.h"
 #include "getConfig/ini.h"
 #include "getConfig/input_error.h"

@@ -1,7 +1,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "execute/evaluate.h"
+#include "execute/jobs/evaluate.h"
 #include "execute/prediction/attention_map.h"
 #include "support/catch_after_torch.h"
 #include "support/trained.h"

@@ -1,4 +1,4 @@
-#include "execute/thread_count.h"
+#include "execute/runtime/thread_count.h"
 
 #include <catch2/catch_test_macros.hpp>
 

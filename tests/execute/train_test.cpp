@@ -1,9 +1,9 @@
-#include "execute/train.h"
+#include "execute/jobs/train.h"
 
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "execute/evaluate.h"
+#include "execute/jobs/evaluate.h"
 #include "execute/storage/model_folder.h"
 #include "support/jobs.h"
 #include "support/log.h"

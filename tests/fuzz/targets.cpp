@@ -4,18 +4,18 @@
 
 #include <ATen/core/Tensor.h>
 
-#include "data_util/clauses.h"
-#include "data_util/dataset.h"
-#include "data_util/ngram_counts.h"
-#include "data_util/passages.h"
-#include "data_util/quiet_log.h"
-#include "data_util/readability.h"
-#include "data_util/spacing.h"
-#include "data_util/table/reviews.h"
-#include "data_util/tokenizers/subwords.h"
-#include "data_util/word_vectors.h"
-#include "execute/pretrained/torch_file.h"
+#include "data_util/batch/ngram_counts.h"
+#include "data_util/dataset/dataset.h"
+#include "data_util/dataset/review_reader.h"
+#include "data_util/dataset/word_vectors.h"
+#include "data_util/io/quiet_log.h"
+#include "data_util/text/clauses.h"
+#include "data_util/text/passages.h"
+#include "data_util/text/readability.h"
+#include "data_util/text/spacing.h"
+#include "data_util/text/tokenizers/subwords.h"
 #include "execute/storage/safetensors.h"
+#include "execute/storage/torch_file.h"
 
 namespace sentio::test {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "data_util/random.h"
+#include "data_util/io/random.h"
 #include "getConfig/config.h"
 #include "support/files.h"
 

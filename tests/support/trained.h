@@ -1,7 +1,7 @@
 #pragma once
 
-#include "execute/predict.h"
-#include "execute/train.h"
+#include "execute/jobs/predict.h"
+#include "execute/jobs/train.h"
 #include "support/jobs.h"
 
 namespace sentio::test {

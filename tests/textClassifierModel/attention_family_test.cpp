@@ -3,8 +3,8 @@
 #include <torch/utils.h>
 
 #include "comparison.h"
-#include "textClassifierModel/models/aen.h"
-#include "textClassifierModel/models/rnn_attention.h"
+#include "textClassifierModel/readers/aen.h"
+#include "textClassifierModel/readers/rnn_attention.h"
 
 namespace sentio {
 namespace {

@@ -1,8 +1,7 @@
-#include "textClassifierModel/models/extractor.h"
-
 #include <catch2/generators/catch_generators.hpp>
 
 #include "comparison.h"
+#include "textClassifierModel/heads/span_head.h"
 
 namespace sentio {
 namespace {

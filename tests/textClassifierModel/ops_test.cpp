@@ -5,7 +5,7 @@
 
 #include "comparison.h"
 #include "textClassifierModel/ops/reference.h"
-#include "textClassifierModel/threads.h"
+#include "textClassifierModel/runtime/threads.h"
 
 namespace sentio {
 namespace {

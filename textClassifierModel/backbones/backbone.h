@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "data_util/packed_batch.h"
-#include "textClassifierModel/blueprint.h"
+#include "data_util/batch/packed_batch.h"
+#include "textClassifierModel/backbones/blueprint.h"
 #include "textClassifierModel/layers/basic.h"
 
 namespace sentio {

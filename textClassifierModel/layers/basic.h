@@ -2,7 +2,7 @@
 
 #include <torch/nn/module.h>
 
-#include "data_util/packed_batch.h"
+#include "data_util/batch/packed_batch.h"
 #include "textClassifierModel/ops/ops.h"
 
 namespace sentio {

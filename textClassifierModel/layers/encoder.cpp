@@ -1,6 +1,6 @@
 #include "textClassifierModel/layers/encoder.h"
 
-#include "data_util/random.h"
+#include "data_util/io/random.h"
 
 namespace sentio {
 

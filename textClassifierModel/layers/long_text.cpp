@@ -1,6 +1,6 @@
 #include "textClassifierModel/layers/long_text.h"
 
-#include "textClassifierModel/threads.h"
+#include "textClassifierModel/runtime/threads.h"
 
 namespace sentio {
 namespace {

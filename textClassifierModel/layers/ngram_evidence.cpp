@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "textClassifierModel/layers/targets.h"
-#include "textClassifierModel/profile.h"
+#include "textClassifierModel/runtime/profile.h"
 
 namespace sentio {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data_util/ngram_counts.h"
+#include "data_util/batch/ngram_counts.h"
 #include "textClassifierModel/layers/basic.h"
 
 namespace sentio {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data_util/packed_batch.h"
+#include "data_util/batch/packed_batch.h"
 #include "textClassifierModel/layers/basic.h"
 
 namespace sentio {

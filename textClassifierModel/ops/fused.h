@@ -4,8 +4,8 @@
 #include <torch/csrc/autograd/custom_function.h>
 
 #include "textClassifierModel/ops/reference.h"
-#include "textClassifierModel/profile.h"
-#include "textClassifierModel/threads.h"
+#include "textClassifierModel/runtime/profile.h"
+#include "textClassifierModel/runtime/threads.h"
 
 // What the sources of the fused ops share.
 namespace sentio::ops {

@@ -2,7 +2,7 @@
 
 #include <ATen/ATen.h>
 
-#include "textClassifierModel/device.h"
+#include "textClassifierModel/runtime/device.h"
 
 namespace sentio::ops::reference {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <ATen/ATen.h>
 
-#include "textClassifierModel/device.h"
 #include "textClassifierModel/ops/reference.h"
+#include "textClassifierModel/runtime/device.h"
 
 namespace sentio::ops::reference {
 namespace {

@@ -7,7 +7,7 @@
 #include <unicode/uchar.h>
 
 #include "data_util/table/read/formats.h"
-#include "data_util/words.h"
+#include "data_util/text/words.h"
 
 namespace sentio::tables {
 namespace {

@@ -5,7 +5,6 @@
 #include "data_util/table/read/image.h"
 #include "data_util/table/read/record_syntax.h"
 #include "data_util/table/read/separator.h"
-#include "data_util/table/reviews.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {

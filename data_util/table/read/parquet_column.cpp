@@ -12,7 +12,7 @@
 #include "data_util/table/limits.h"
 #include "data_util/table/read/encoding.h"
 #include "data_util/table/values.h"
-#include "data_util/words.h"
+#include "data_util/text/words.h"
 
 namespace sentio::tables {
 namespace {

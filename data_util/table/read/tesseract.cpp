@@ -11,7 +11,7 @@
 #include "data_util/table/limits.h"
 #include "data_util/table/read/image.h"
 #include "data_util/table/read/orientation.h"
-#include "data_util/words.h"
+#include "data_util/text/words.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {

@@ -1,6 +1,6 @@
 // A row on three lines: the text with $T$ in place of its target, the target, and the label.
 #include "data_util/table/read/formats.h"
-#include "data_util/words.h"
+#include "data_util/text/words.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {

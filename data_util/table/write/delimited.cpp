@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "data_util/files.h"
+#include "data_util/io/files.h"
 #include "data_util/table/values.h"
 #include "data_util/table/write/formats.h"
 

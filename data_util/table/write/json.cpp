@@ -1,4 +1,4 @@
-#include "data_util/files.h"
+#include "data_util/io/files.h"
 #include "data_util/table/values.h"
 #include "data_util/table/write/formats.h"
 

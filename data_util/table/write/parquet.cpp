@@ -10,7 +10,7 @@
 #include <parquet/arrow/writer.h>
 #include <parquet/exception.h>
 
-#include "data_util/files.h"
+#include "data_util/io/files.h"
 #include "data_util/table/durations.h"
 #include "data_util/table/limits.h"
 #include "data_util/table/temporary_file.h"

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <zip.h>
 
-#include "data_util/files.h"
+#include "data_util/io/files.h"
 #include "data_util/table/durations.h"
 #include "data_util/table/excel_values.h"
 #include "data_util/table/limits.h"

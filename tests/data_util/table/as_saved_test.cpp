@@ -5,7 +5,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <nlohmann/json.hpp>
 
-#include "data_util/files.h"
+#include "data_util/io/files.h"
 #include "getConfig/strings.h"
 #include "tables.h"
 

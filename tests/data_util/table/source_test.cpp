@@ -3,7 +3,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "data_util/files.h"
+#include "data_util/io/files.h"
 #include "tables.h"
 
 namespace sentio::test {

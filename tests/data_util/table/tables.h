@@ -9,7 +9,7 @@
 #include <spdlog/sinks/ostream_sink.h>
 #include <spdlog/spdlog.h>
 
-#include "data_util/table/reviews.h"
+#include "data_util/dataset/review_reader.h"
 #include "getConfig/input_error.h"
 #include "support/files.h"
 

@@ -3,7 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 
-#include "data_util/files.h"
+#include "data_util/io/files.h"
 #include "tables.h"
 
 namespace sentio::test {

@@ -1,0 +1,140 @@
+#include "data_util/batch/packed_batch.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <queue>
+
+#include "data_util/text/passages.h"
+
+namespace sentio {
+namespace {
+
+void add_passages(PackedBatch& batch, std::span<const Input> inputs, const Windowing& windowing) {
+  const Tokens text = inputs.front().tokens;
+  std::vector breaks(text.size(), Break::kWord);
+  for (const auto& [tokens, target] : inputs) {
+    for (int32_t inside = target.begin + 1; inside < target.end; ++inside) breaks[inside] = Break::kNone;
+  }
+  auto next = inputs.begin();
+  for (const Span passage : passages_of(breaks, windowing.length)) {
+    batch.add(text.subspan(passage.begin, passage.size()), windowing);
+    const int64_t shift = batch.content_of(batch.texts() - 1).begin - passage.begin;
+    for (; next != inputs.end() && next->target.begin < passage.end; ++next) {
+      const Span target = next->target;
+      if (target.empty()) continue;
+      batch.targets.push_back({batch.texts() - 1, shift + target.begin, shift + std::min(target.end, passage.end)});
+    }
+  }
+}
+
+}  // namespace
+
+Input Windowing::read_part(Input input) const {
+  if (input.target.empty()) return {read_part(input.tokens), input.target};
+  const auto size = static_cast<int32_t>(std::min(length, input.tokens.size()));
+  const int32_t kept = std::min(size, input.target.size());
+  const int32_t start = std::clamp<int32_t>(input.target.begin - (size - kept) / 2, 0, input.tokens.size() - size);
+  return {input.tokens.subspan(start, size), {input.target.begin - start, input.target.begin - start + kept}};
+}
+
+int64_t Windowing::cost(std::span<const Input> inputs) const {
+  if (finds_targets) return std::ssize(inputs.front().tokens);
+  const int64_t one_pass = std::ssize(read_part(inputs.front()).tokens);
+  const bool is_one_pass = shares_texts && inputs.front().tokens.size() <= length;
+  return is_one_pass ? one_pass : one_pass * std::ssize(inputs);
+}
+
+std::vector<int64_t> starts_of_texts(std::span<const Input> inputs) {
+  std::vector<int64_t> starts;
+  for (int64_t i = 0; i < std::ssize(inputs); ++i) {
+    const bool goes_on =
+        i > 0 && !inputs[i].target.empty() && std::ranges::equal(inputs[i].tokens, inputs[i - 1].tokens);
+    if (!goes_on) starts.push_back(i);
+  }
+  starts.push_back(std::ssize(inputs));
+  return starts;
+}
+
+void PackedBatch::add(Tokens text, const Windowing& windowing) {
+  frame = windowing.frame;
+  text = windowing.read_part(text);
+  const size_t windows = (text.size() + windowing.length - 1) / windowing.length;
+  for (size_t window = 0; window < windows; ++window) {
+    const size_t start = tokens.size();
+    if (windowing.frame) tokens.push_back(windowing.frame->first);
+    tokens.insert(tokens.end(), text.begin() + text.size() * window / windows,
+                  text.begin() + text.size() * (window + 1) / windows);
+    if (windowing.frame) tokens.push_back(windowing.frame->last);
+    while (positions.size() < tokens.size()) positions.push_back(positions.size() - start);
+    window_offsets.push_back(std::ssize(tokens));
+  }
+  text_offsets.push_back(std::ssize(tokens));
+}
+
+void PackedBatch::add(std::span<const Input> inputs, const Windowing& windowing) {
+  if (windowing.finds_targets) {
+    add_passages(*this, inputs, windowing);
+    return;
+  }
+  Tokens last;
+  for (const Input& whole : inputs) {
+    const auto [text, target] = windowing.read_part(whole);
+    if (last.empty() || !windowing.shares_texts || !std::ranges::equal(text, last)) add(last = text, windowing);
+    const int64_t start = content_of(texts() - 1).begin;
+    if (!target.empty()) targets.push_back({texts() - 1, start + target.begin, start + target.end});
+  }
+}
+
+void PackedBatch::train_on(int32_t label, uint64_t noise_key) {
+  labels.resize(texts(), label);
+  while (noise.size() < tokens.size()) noise.push_back(static_cast<int32_t>(mix(noise_key++)));
+}
+
+PackedBatch PackedBatch::with_targets_as_texts() const {
+  ModelConfig whole;
+  whole.sentence_size = std::numeric_limits<int>::max();
+  PackedBatch both = *this;
+  for (const auto& [text, begin, end] : targets) {
+    both.add(Tokens(tokens).subspan(begin, end - begin), Windowing(whole, frame));
+    if (is_for_training()) both.train_on(labels[text], mix(noise[begin]));
+  }
+  return both;
+}
+
+PackedBatch PackedBatch::part(int64_t first, int64_t end) const {
+  const int64_t start = window_offsets[first];
+  const int64_t stop = window_offsets[end];
+  PackedBatch part;
+  part.tokens.assign(tokens.begin() + start, tokens.begin() + stop);
+  part.positions.assign(positions.begin() + start, positions.begin() + stop);
+  for (int64_t window = first + 1; window <= end; ++window)
+    part.window_offsets.push_back(window_offsets[window] - start);
+  part.text_offsets.push_back(stop - start);
+  part.frame = frame;
+  part.before = Tokens(tokens).first(start);
+  return part;
+}
+
+std::vector<std::vector<int64_t>> deal_by_tokens(const std::vector<int64_t>& lengths, int64_t budget, int64_t threads) {
+  const int64_t total = std::reduce(lengths.begin(), lengths.end());
+  const int64_t rounds = std::max<int64_t>(1, (total + budget * threads - 1) / (budget * threads));
+  std::vector<std::vector<int64_t>> groups(std::min(rounds * threads, std::ssize(lengths)));
+
+  // The longest text goes to the lightest group, and so on down.
+  std::vector<int64_t> texts(lengths.size());
+  std::iota(texts.begin(), texts.end(), 0);
+  std::ranges::stable_sort(texts, std::greater(), [&](int64_t text) { return lengths[text]; });
+  using Load = std::pair<int64_t, size_t>;  // tokens, group
+  std::priority_queue<Load, std::vector<Load>, std::greater<>> loads;
+  for (size_t group = 0; group < groups.size(); ++group) loads.emplace(0, group);
+  for (const int64_t text : texts) {
+    const auto [load, group] = loads.top();
+    loads.pop();
+    groups[group].push_back(text);
+    loads.emplace(load + std::max<int64_t>(1, lengths[text]), group);
+  }
+  return groups;
+}
+
+}  // namespace sentio
