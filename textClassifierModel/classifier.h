@@ -51,7 +51,7 @@ class Classifier : public torch::nn::Module {
   virtual StoredNames stored_names() const { return backbone_->stored_names(); }
 
   static Tensor cross_entropy(const Tensor& logits, const Tensor& goals) {
-    return -(logits.log_softmax(1) * ops::beside(logits, goals)).sum();
+    return -(logits.log_softmax(1) * ops::to_device_of(logits, goals)).sum();
   }
 
  private:

@@ -11,23 +11,23 @@ namespace sentio {
 namespace {
 
 // A failure in any call ends the whole job, as MPI does by default.
-class MpiTeam : public Team {
+class MpiProcessGroup : public ProcessGroup {
  public:
-  MpiTeam() {
+  MpiProcessGroup() {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Comm machine{};
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &machine);
-    MPI_Comm_rank(machine, &seat);
-    MPI_Comm_size(machine, &seats);
+    MPI_Comm_rank(machine, &local_rank);
+    MPI_Comm_size(machine, &local_size);
     MPI_Comm_free(&machine);
   }
 
-  void add_up(std::span<float> values) override {
+  void all_reduce(std::span<float> values) override {
     MPI_Allreduce_c(MPI_IN_PLACE, values.data(), std::ssize(values), MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
   }
 
-  void copy_from_leader(std::span<float> values) override {
+  void broadcast(std::span<float> values) override {
     MPI_Bcast_c(values.data(), std::ssize(values), MPI_FLOAT, 0, MPI_COMM_WORLD);
   }
 
@@ -52,7 +52,7 @@ class MpiTeam : public Team {
 int main(int argc, char** argv) {
   int threading = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
-  const int status = sentio::run_command_line({argv + 1, argv + argc}, std::make_shared<sentio::MpiTeam>());
+  const int status = sentio::run_command_line({argv + 1, argv + argc}, std::make_shared<sentio::MpiProcessGroup>());
   // The others may be waiting for this rank. A signal, on the other hand, stops them all at one step.
   if (status != 0 && status < sentio::kStoppedBySignal) {
     std::this_thread::sleep_for(std::chrono::seconds(1));  // an abort drops what the launcher has not yet passed on

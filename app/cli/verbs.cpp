@@ -46,12 +46,12 @@ void run_init(const Command& command) {
   spdlog::info("Read it, and then run: sentio train {}", quoted_for_shell(job));
 }
 
-void run_train(const Command& command, const std::shared_ptr<Team>& team) {
+void run_train(const Command& command, const std::shared_ptr<ProcessGroup>& group) {
   const Config& config = command.config;
   TrainHooks hooks = console_hooks();
-  hooks.team = team;
+  hooks.group = group;
   const Report report = train(config, hooks);
-  if (!team->leads()) return;
+  if (!group->is_rank_zero()) return;
   print_report(report, config);
   if (!config.json && report.contains("set_aside")) {
     print(fmt::format(
@@ -118,14 +118,14 @@ void run_serve(const Command& command) {
   server.run(routes, [&] { print(fmt::format("Serving {} at {}\n", folder.string(), server.address())); });
 }
 
-void run(const Command& command, const std::shared_ptr<Team>& team) {
+void run(const Command& command, const std::shared_ptr<ProcessGroup>& group) {
   const Config& config = command.config;
-  if (team->size > 1 && command.verb != "train")
+  if (group->size > 1 && command.verb != "train")
     throw InputError("several ranks can only train; run `sentio {}` alone", command.verb);
   if (command.verb == "init") run_init(command);
   if (command.verb == "options") print(options_reference());
   if (command.verb == "prepare") run_prepare(config);
-  if (command.verb == "train") run_train(command, team);
+  if (command.verb == "train") run_train(command, group);
   if (command.verb == "evaluate") print_report(evaluate(command.model, command.file, config), config);
   if (command.verb == "predict") run_predict(command);
   if (command.verb == "audit") print(audit_lines(audit(config, console_hooks()), config));
@@ -133,27 +133,27 @@ void run(const Command& command, const std::shared_ptr<Team>& team) {
   if (command.verb == "serve") run_serve(command);
 }
 
-int run_until_stopped(const Command& command, const std::shared_ptr<Team>& team) {
+int run_until_stopped(const Command& command, const std::shared_ptr<ProcessGroup>& group) {
   int status = 0;
   try {
-    run(command, team);
+    run(command, group);
   } catch (const Interrupted& stop) {
     spdlog::info(stop.what());
     status = kStoppedBySignal + stop_signal();
   }
-  if (command.config.profile && team->leads()) print(time_by_op(), stderr);
+  if (command.config.profile && group->is_rank_zero()) print(time_by_op(), stderr);
   return status;
 }
 
 }  // namespace
 
-int run_command_line(std::vector<std::string> arguments, const std::shared_ptr<Team>& team) {
+int run_command_line(std::vector<std::string> arguments, const std::shared_ptr<ProcessGroup>& group) {
   log_to_stderr();
-  if (!team->leads()) spdlog::set_level(spdlog::level::err);
+  if (!group->is_rank_zero()) spdlog::set_level(spdlog::level::err);
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error like a full disk
   try {
     const auto command = parse_arguments(std::move(arguments));
-    return command ? run_until_stopped(*command, team) : 0;
+    return command ? run_until_stopped(*command, group) : 0;
   } catch (const InputError& error) {
     spdlog::error(error.what());
     return 2;

@@ -57,15 +57,15 @@ std::vector<int64_t> starts_of_texts(std::span<const Input> inputs) {
 }
 
 void PackedBatch::add(Tokens text, const Windowing& windowing) {
-  frame = windowing.frame;
+  special_tokens = windowing.special_tokens;
   text = windowing.read_part(text);
   const size_t windows = (text.size() + windowing.length - 1) / windowing.length;
   for (size_t window = 0; window < windows; ++window) {
     const size_t start = tokens.size();
-    if (windowing.frame) tokens.push_back(windowing.frame->first);
+    if (windowing.special_tokens) tokens.push_back(windowing.special_tokens->first);
     tokens.insert(tokens.end(), text.begin() + text.size() * window / windows,
                   text.begin() + text.size() * (window + 1) / windows);
-    if (windowing.frame) tokens.push_back(windowing.frame->last);
+    if (windowing.special_tokens) tokens.push_back(windowing.special_tokens->last);
     while (positions.size() < tokens.size()) positions.push_back(positions.size() - start);
     window_offsets.push_back(std::ssize(tokens));
   }
@@ -86,9 +86,9 @@ void PackedBatch::add(std::span<const Input> inputs, const Windowing& windowing)
   }
 }
 
-void PackedBatch::train_on(int32_t label, uint64_t noise_key) {
+void PackedBatch::train_on(int32_t label, uint64_t seed) {
   labels.resize(texts(), label);
-  while (noise.size() < tokens.size()) noise.push_back(static_cast<int32_t>(mix(noise_key++)));
+  while (dropout_seeds.size() < tokens.size()) dropout_seeds.push_back(static_cast<int32_t>(mix(seed++)));
 }
 
 PackedBatch PackedBatch::with_targets_as_texts() const {
@@ -96,8 +96,8 @@ PackedBatch PackedBatch::with_targets_as_texts() const {
   whole.sentence_size = std::numeric_limits<int>::max();
   PackedBatch both = *this;
   for (const auto& [text, begin, end] : targets) {
-    both.add(Tokens(tokens).subspan(begin, end - begin), Windowing(whole, frame));
-    if (is_for_training()) both.train_on(labels[text], mix(noise[begin]));
+    both.add(Tokens(tokens).subspan(begin, end - begin), Windowing(whole, special_tokens));
+    if (is_for_training()) both.train_on(labels[text], mix(dropout_seeds[begin]));
   }
   return both;
 }
@@ -111,12 +111,13 @@ PackedBatch PackedBatch::part(int64_t first, int64_t end) const {
   for (int64_t window = first + 1; window <= end; ++window)
     part.window_offsets.push_back(window_offsets[window] - start);
   part.text_offsets.push_back(stop - start);
-  part.frame = frame;
+  part.special_tokens = special_tokens;
   part.before = Tokens(tokens).first(start);
   return part;
 }
 
-std::vector<std::vector<int64_t>> deal_by_tokens(const std::vector<int64_t>& lengths, int64_t budget, int64_t threads) {
+std::vector<std::vector<int64_t>> group_by_tokens(const std::vector<int64_t>& lengths, int64_t budget,
+                                                  int64_t threads) {
   const int64_t total = std::reduce(lengths.begin(), lengths.end());
   const int64_t rounds = std::max<int64_t>(1, (total + budget * threads - 1) / (budget * threads));
   std::vector<std::vector<int64_t>> groups(std::min(rounds * threads, std::ssize(lengths)));

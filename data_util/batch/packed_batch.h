@@ -18,12 +18,12 @@ struct Input {
 
 // How much of a text a model reads, and how much of that at once.
 struct Windowing {
-  explicit Windowing(const ModelConfig& config, std::optional<Frame> around = {})
+  explicit Windowing(const ModelConfig& config, std::optional<SpecialTokens> around = {})
       : length(config.sentence_size - (around ? 2 : 0)),
         truncate(config.long_text == "truncate"),
         shares_texts(!config.mark_target),
         finds_targets(config.finds_targets()),
-        frame(around) {}
+        special_tokens(around) {}
 
   bool cuts(Tokens text) const { return truncate && text.size() > length; }
   Tokens read_part(Tokens text) const { return cuts(text) ? text.first(length) : text; }
@@ -38,7 +38,7 @@ struct Windowing {
   bool truncate;
   bool shares_texts;   // one pass serves all the targets in a window
   bool finds_targets;  // a text is read whole, in passages
-  std::optional<Frame> frame;
+  std::optional<SpecialTokens> special_tokens;
 };
 
 // Divides inputs into the runs that are about one text: [starts[i], starts[i + 1]).
@@ -57,12 +57,12 @@ struct PackedBatch {
   std::vector<int64_t> window_offsets{0};
   std::vector<int64_t> text_offsets{0};
   std::vector<Target> targets;  // in the order of their texts
-  std::optional<Frame> frame;
+  std::optional<SpecialTokens> special_tokens;
   Tokens before;  // in a part of a long text: the tokens that come before it
 
   // In training only.
-  std::vector<int32_t> noise;   // each token's key for dropout
-  std::vector<int32_t> labels;  // of each text; with targets, that of the first
+  std::vector<int32_t> dropout_seeds;  // each token's key for dropout
+  std::vector<int32_t> labels;         // of each text; with targets, that of the first
 
   // The text must have a token.
   void add(Tokens text, const Windowing& windowing);
@@ -71,7 +71,7 @@ struct PackedBatch {
   void add(std::span<const Input> inputs, const Windowing& windowing);
 
   // Makes what was added since the last call into training examples.
-  void train_on(int32_t label, uint64_t noise_key);
+  void train_on(int32_t label, uint64_t seed);
 
   // The same, followed by each target as a text of its own.
   PackedBatch with_targets_as_texts() const;
@@ -88,21 +88,21 @@ struct PackedBatch {
   Tokens text(int64_t index) const {
     return Tokens(tokens).subspan(text_offsets[index], text_offsets[index + 1] - text_offsets[index]);
   }
-  // The tokens of a text of one window, without its frame.
+  // The tokens of a text of one window, without its special tokens.
   Target content_of(int64_t text) const {
-    const int64_t margin = frame ? 1 : 0;
+    const int64_t margin = special_tokens ? 1 : 0;
     return {text, text_offsets[text] + margin, text_offsets[text + 1] - margin};
   }
   bool is_for_training() const { return !labels.empty(); }
 
   // Whether training leaves out one of the inputs, numbered `input`, that a token brings.
   bool drops(int64_t token, int64_t input, double rate) const {
-    return is_for_training() && chance(mix(noise[token] * int64_t{8} + input), rate);
+    return is_for_training() && chance(mix(dropout_seeds[token] * int64_t{8} + input), rate);
   }
 };
 
 // Deals texts of these lengths into groups with like numbers of tokens: a multiple of `threads` groups, and enough of
 // them to keep each near `budget` tokens at most. None is empty.
-std::vector<std::vector<int64_t>> deal_by_tokens(const std::vector<int64_t>& lengths, int64_t budget, int64_t threads);
+std::vector<std::vector<int64_t>> group_by_tokens(const std::vector<int64_t>& lengths, int64_t budget, int64_t threads);
 
 }  // namespace sentio

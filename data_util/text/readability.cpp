@@ -76,7 +76,7 @@ struct Readability::Word {
 };
 
 Readability::Readability(std::shared_ptr<const Tokenizer> tokenizer)
-    : tokenizer_(std::move(tokenizer)), has_subwords_(tokenizer_->frame.has_value()) {
+    : tokenizer_(std::move(tokenizer)), has_subwords_(tokenizer_->special_tokens.has_value()) {
   if (has_subwords_) {
     reads_chinese_ = has_tokens_for_chinese(*tokenizer_);
   } else {

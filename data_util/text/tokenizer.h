@@ -16,7 +16,7 @@ namespace sentio {
 using Tokens = std::span<const int32_t>;
 
 // The tokens that a pretrained encoder expects around each window, such as [CLS] and [SEP].
-struct Frame {
+struct SpecialTokens {
   int32_t first = 0;
   int32_t last = 0;
 };
@@ -30,13 +30,13 @@ class Tokenizer {
  public:
   virtual ~Tokenizer() = default;
 
-  // With no frame, and none for a blank text. `places` receives where each token stands in the text.
+  // With no special tokens, and none for a blank text. `places` receives where each token stands in the text.
   std::vector<int32_t> encode(std::string_view text, std::vector<Span>* places = nullptr) const;
 
   int32_t size = 0;  // above every token's number
   int32_t unknown = 0;
   int version = kTokenizerVersion;
-  std::optional<Frame> frame;
+  std::optional<SpecialTokens> special_tokens;
   std::map<std::string, std::string> files;  // what a model's folder stores, by name
 
  protected:

@@ -43,21 +43,21 @@ std::unique_ptr<Dataset> data_of_old_run(const Config& config, const Workspace& 
 
 // A job with its folder locked, its encoder chosen and its data ready. Its files are not read again.
 struct OpenJob {
-  OpenJob(Config given, Team& team) : config(std::move(given)) {
+  OpenJob(Config given, ProcessGroup& group) : config(std::move(given)) {
     check_sources(config);
     if (!config.overwrite) require_own_file(mistakes_file(), kFindingsSignature);
     if (config.precision == "int8") {
       spdlog::info("Training is in floats; precision = int8 applies when the model predicts");
       config.precision = "auto";
     }
-    use_machine(config, team);
+    use_machine(config, group);
     Report choice;
-    if (team.leads()) {
+    if (group.is_rank_zero()) {
       lead();
       choice = {config.encoder, config.max_steps.value_or(0), data->recipe};
     }
-    choice = nlohmann::json::parse(team.from_leader(to_text(choice)));
-    if (team.leads()) return;
+    choice = nlohmann::json::parse(group.from_leader(to_text(choice)));
+    if (group.is_rank_zero()) return;
     config.encoder = choice[0];
     if (choice[1] > 0) config.max_steps = choice[1].get<int>();
     // On a disk that the leader shares, the npz is ready. On another, the first member there writes it.
@@ -86,12 +86,12 @@ struct OpenJob {
   bool is_sample = false;
 };
 
-void require_same_run(const RunIdentity& run, Team& team) {
-  const RunIdentity leaders = nlohmann::json::parse(team.from_leader(to_text(Report(run))));
+void require_same_run(const RunIdentity& run, ProcessGroup& group) {
+  const RunIdentity leaders = nlohmann::json::parse(group.from_leader(to_text(Report(run))));
   auto difference = run.obstacle_to_continuing(leaders);
   if (difference.empty() && run.epochs != leaders.epochs) difference = "epochs changed";
-  if (!team.leads() && !difference.empty()) {
-    throw InputError("from rank 0 to rank {}, {}; give every machine the same job and files", team.rank, difference);
+  if (!group.is_rank_zero() && !difference.empty()) {
+    throw InputError("from rank 0 to rank {}, {}; give every machine the same job and files", group.rank, difference);
   }
 }
 
@@ -148,20 +148,20 @@ void store(const OpenJob& job, const Model& model, Report& report, const std::st
 }  // namespace
 
 void prepare_job(const Config& config) {
-  Team alone;
+  ProcessGroup alone;
   const OpenJob job(config, alone);
 }
 
 Report train(const Config& given, const TrainHooks& hooks) {
-  Team& team = *hooks.team;
-  const OpenJob job(given, team);
+  ProcessGroup& group = *hooks.group;
+  const OpenJob job(given, group);
   const Config& config = job.config;
   const Dataset& data = *job.data;
   const Plan plan = plan_training(config, data.train);
   const RunIdentity run = identify_run(config, data);
-  require_same_run(run, team);
-  const auto finished = team.leads() ? finished_report(config.model_dir, run) : std::nullopt;
-  if (team.any(finished.has_value())) {
+  require_same_run(run, group);
+  const auto finished = group.is_rank_zero() ? finished_report(config.model_dir, run) : std::nullopt;
+  if (group.any(finished.has_value())) {
     spdlog::info("{} is already trained with this data and these settings; raise epochs from {} to go on",
                  config.model_dir.string(), plan.epochs);
     return finished.value_or(Report());
@@ -170,10 +170,10 @@ Report train(const Config& given, const TrainHooks& hooks) {
   const bool varies_texts = config.finds_targets() && data.recipe == kRecipe;
   const auto varied = varies_texts ? examples_for_extractor(data.train, *tokenizer_for(config, data)) : OwnedExamples();
   const Examples& rows = varies_texts ? varied.rows : data.train;
-  const Path checkpoints = team.leads() ? job.workspace->checkpoints() : Path();
+  const Path checkpoints = group.is_rank_zero() ? job.workspace->checkpoints() : Path();
   const auto first_model = [&] { return create_model(config, data, data.train); };
   auto [model, state] = fit({config, plan, run, checkpoints, rows, data.valid, first_model}, hooks);
-  if (!team.leads()) return {};
+  if (!group.is_rank_zero()) return {};
   report_cut_texts(count_cut_texts(data, model), model.config);
 
   std::optional<Replacement> replacement;

@@ -60,7 +60,7 @@ AttentionMap map_attention(const Predictor& predictor, const Query& query, int64
 
   AttentionMap map;
   map.keys = names_of(std::span(places).subspan(input.tokens.data() - tokens.data(), input.tokens.size()), query.text,
-                      batch.frame.has_value());
+                      batch.special_tokens.has_value());
   map.is_part = input.tokens.size() < tokens.size();
   const torch::NoGradGuard no_gradients;
   const auto layers =

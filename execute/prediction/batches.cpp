@@ -21,8 +21,8 @@ int64_t tokens_in_batch(const ModelConfig& config) {
 
 void for_each_batch(const std::vector<int64_t>& lengths, const ModelConfig& config,
                     const std::function<void(const std::vector<int64_t>&)>& work) {
-  auto groups = current_device().place.is_cpu() ? deal_by_tokens(lengths, tokens_in_batch(config), free_threads())
-                                                : deal_by_tokens(lengths, kTokensAtOnceOnGpu, 1);
+  auto groups = current_device().place.is_cpu() ? group_by_tokens(lengths, tokens_in_batch(config), free_threads())
+                                                : group_by_tokens(lengths, kTokensAtOnceOnGpu, 1);
   const c10::NoGradGuard no_gradients;
   parallel_as_free(std::ssize(groups), [&](int64_t index) {
     std::erase_if(groups[index], [&](int64_t text) { return lengths[text] == 0; });

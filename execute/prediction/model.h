@@ -40,7 +40,7 @@ struct Model {
   bool has_targets = false;  // it must be told which target in a text to label
   bool is_int8 = false;      // as it runs, or else as it will be stored
 
-  Windowing windowing() const { return Windowing(config, tokenizer ? tokenizer->frame : std::nullopt); }
+  Windowing windowing() const { return Windowing(config, tokenizer ? tokenizer->special_tokens : std::nullopt); }
 };
 
 // The job's data, as tokens of the model that it trains.

@@ -59,13 +59,13 @@ CoreLimits core_limits() {
 }
 
 // Every rank must call this.
-int threads_of_rank(Team& team) {
+int threads_of_rank(ProcessGroup& group) {
   std::array<char, HOST_NAME_MAX + 1> host{};
   ::gethostname(host.data(), HOST_NAME_MAX);
   const std::string own = fmt::format("{} {}", host.data(), fmt::join(affinity_mask(), ","));
   CoreLimits limits = core_limits();
-  limits.ranks_on_machine = team.seats;
-  limits.ranks_on_mask = std::clamp<int>(std::ranges::count(team.gather(own), own), 1, team.seats);
+  limits.ranks_on_machine = group.local_size;
+  limits.ranks_on_mask = std::clamp<int>(std::ranges::count(group.gather(own), own), 1, group.local_size);
   return thread_count(limits);
 }
 
@@ -91,19 +91,19 @@ void remove_empty_openmp_mark() {
 }  // namespace
 
 void use_machine(const JobConfig& config) {
-  Team alone;
+  ProcessGroup alone;
   use_machine(config, alone);
 }
 
-void use_machine(const JobConfig& config, Team& team) {
+void use_machine(const JobConfig& config, ProcessGroup& group) {
   remove_empty_openmp_mark();
   keep_freed_memory();
-  if (team.size > 1) {
-    use_threads(config.threads.value_or(threads_of_rank(team)));
+  if (group.size > 1) {
+    use_threads(config.threads.value_or(threads_of_rank(group)));
   } else {
     use_cores(config);
   }
-  choose_device(config, team.seat);
+  choose_device(config, group.local_rank);
   if (const auto& [place, uses_bf16] = current_device(); !place.is_cpu()) {
     spdlog::info("Computing on {} in {}", place.str(), uses_bf16 ? "bf16" : "fp32");
   }

@@ -10,7 +10,7 @@ namespace sentio {
 // Sets up the device, threads, memory and profiling for the work that this thread will start. The members of a team
 // share their machine, and all must make the call.
 void use_machine(const JobConfig& config);
-void use_machine(const JobConfig& config, Team& team);
+void use_machine(const JobConfig& config, ProcessGroup& group);
 
 // The threads alone, for each further thread that will run a model.
 void use_cores(const JobConfig& config);

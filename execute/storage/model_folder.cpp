@@ -49,7 +49,7 @@ Model load_from_scratch_model(const Path& folder, const json& stored, const Use&
   if (const int longest = model.config.ngrams; longest > 0) {
     model.ngrams = std::make_shared<NgramCounts>(model_file(folder, "ngrams.npz"), longest, model.labels.size());
   }
-  if (model.tokenizer->frame && model.config.sentence_size < 3)
+  if (model.tokenizer->special_tokens && model.config.sentence_size < 3)
     throw InputError("{}: sentence_size is under 3", folder.string());
   model.classifier = make_classifier(model);
   const Path weights = model_file(folder, "model.safetensors");
@@ -91,7 +91,7 @@ void save_model(const Model& model, const Path& folder) {
                  {"labels", model.labels.names()},
                  {"calibration", model.calibration},
                  {"has_targets", model.has_targets},
-                 {"has_subwords", model.tokenizer->frame.has_value()},
+                 {"has_subwords", model.tokenizer->special_tokens.has_value()},
                  {"tokenizer_version", model.tokenizer->version},
                  {"precision", model.is_int8 ? "int8" : "fp32"},
                  {"is_sample", model.is_sample}});

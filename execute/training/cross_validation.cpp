@@ -17,7 +17,7 @@ std::vector<Logits> predict_out_of_fold(const Config& config, const Dataset& dat
   for (const auto& row : rows) keys.push_back({hash_bytes(bytes_of(row.tokens)), row.label});
   const auto fold_of = stratified_split(keys, std::vector<double>(folds, 1), config.seed);
 
-  Team alone;
+  ProcessGroup alone;
   std::vector<Logits> logits(rows.size());
   for (uint8_t fold = 0; std::cmp_less(fold, folds); ++fold) {
     Examples train;

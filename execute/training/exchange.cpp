@@ -41,7 +41,7 @@ void GradientExchange::sum_dense(const std::vector<GradientSum>& own, GradientSu
     for (const Tensor& piece : std::span(pieces).subspan(1)) total.pieces[i][0].add_(piece);
   }
   const auto on_cpu = buffer_.cpu();
-  team_.add_up(floats_in(on_cpu));
+  group_.all_reduce(floats_in(on_cpu));
   buffer_.copy_(on_cpu);
   bytes_ += static_cast<int64_t>(on_cpu.nbytes());
 }
@@ -55,21 +55,21 @@ std::vector<Tensor> GradientExchange::gather_rows(const std::vector<Tensor>& own
   bytes_ += std::ssize(message);
 
   std::vector<Tensor> pieces;
-  for (const std::string& received : team_.gather(message)) {
+  for (const std::string& received : group_.gather(message)) {
     const auto count = static_cast<int64_t>(received.size() / (sizeof(int64_t) + like.size(1) * sizeof(float)));
     const auto numbers = at::empty({1, count}, at::kLong);
     const auto gradients = at::empty({count, like.size(1)});
     received.copy(static_cast<char*>(numbers.data_ptr()), numbers.nbytes());
     received.copy(static_cast<char*>(gradients.data_ptr()), gradients.nbytes(), numbers.nbytes());
-    pieces.push_back(at::_sparse_coo_tensor_unsafe(ops::beside(like, numbers), ops::beside(like, gradients),
+    pieces.push_back(at::_sparse_coo_tensor_unsafe(ops::to_device_of(like, numbers), ops::to_device_of(like, gradients),
                                                    like.sizes(), like.options()));
   }
   return pieces;
 }
 
-void copy_from_leader(Team& team, const Tensor& values) {
+void broadcast(ProcessGroup& group, const Tensor& values) {
   const auto on_cpu = values.detach().cpu();
-  team.copy_from_leader(floats_in(on_cpu));
+  group.broadcast(floats_in(on_cpu));
   if (!values.is_cpu()) values.detach().copy_(on_cpu);
 }
 

@@ -8,7 +8,7 @@ namespace sentio {
 // Sums a step's gradients over a team. Dense ones travel whole, and of a table only the rows that a member touched.
 class GradientExchange {
  public:
-  explicit GradientExchange(Team& team) : team_(team) {}
+  explicit GradientExchange(ProcessGroup& group) : group_(group) {}
 
   // Valid until the next call.
   GradientSum sum(const std::vector<GradientSum>& own);
@@ -20,13 +20,13 @@ class GradientExchange {
   void sum_dense(const std::vector<GradientSum>& own, GradientSum& total);
   std::vector<Tensor> gather_rows(const std::vector<Tensor>& own);
 
-  Team& team_;
+  ProcessGroup& group_;
   Tensor buffer_;  // the loss and the dense gradients, end to end
   int64_t bytes_ = 0;
   int64_t steps_ = 0;
 };
 
 // Gives every member the leader's values.
-void copy_from_leader(Team& team, const Tensor& values);
+void broadcast(ProcessGroup& group, const Tensor& values);
 
 }  // namespace sentio

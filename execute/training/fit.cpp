@@ -52,7 +52,7 @@ void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config
     log_epoch(trainer);
     metrics.write_new(trainer.state());
 
-    const bool stop = hooks.team->any(hooks.should_stop());
+    const bool stop = hooks.group->any(hooks.should_stop());
     const bool is_due =
         config.steps_per_checkpoint ? step % *config.steps_per_checkpoint == 0 : Clock::now() > next_save;
     if (stop || is_due || trainer.finished()) {
@@ -72,7 +72,7 @@ void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config
 void follow_to_end(Trainer& trainer, const TrainHooks& hooks) {
   while (!trainer.finished()) {
     trainer.step();
-    if (hooks.team->any(hooks.should_stop())) throw Interrupted("Stopped");
+    if (hooks.group->any(hooks.should_stop())) throw Interrupted("Stopped");
   }
 }
 
@@ -80,20 +80,22 @@ void follow_to_end(Trainer& trainer, const TrainHooks& hooks) {
 
 std::pair<Model, TrainState> fit(const Run& run, const TrainHooks& hooks) {
   const auto make_trainer = [&](Model model) {
-    return std::make_unique<Trainer>(run.config, run.plan, std::move(model), run.train, run.valid, *hooks.team);
+    return std::make_unique<Trainer>(run.config, run.plan, std::move(model), run.train, run.valid, *hooks.group);
   };
   const Path& folder = run.config.model_dir;
   Checkpoints checkpoints(run.checkpoints, run.identity);
-  auto trainer = hooks.team->leads() ? checkpoints.resume(make_trainer) : nullptr;
+  auto trainer = hooks.group->is_rank_zero() ? checkpoints.resume(make_trainer) : nullptr;
   if (std::filesystem::exists(model_file(folder, "config.json"))) {
     spdlog::info("The model in {} stays until the new one is ready", folder.string());
   }
   if (!trainer) trainer = make_trainer(run.first_model());
   trainer->follow_leader();
   hooks.on_start();
-  hooks.team->leads() ? run_to_end(*trainer, checkpoints, run.config, run.plan, hooks) : follow_to_end(*trainer, hooks);
+  hooks.group->is_rank_zero() ? run_to_end(*trainer, checkpoints, run.config, run.plan, hooks)
+                              : follow_to_end(*trainer, hooks);
   if (trainer->bytes_sent_per_step() > 0) {
-    spdlog::info("Each of the {} ranks sent about {} bytes per step", hooks.team->size, trainer->bytes_sent_per_step());
+    spdlog::info("Each of the {} ranks sent about {} bytes per step", hooks.group->size,
+                 trainer->bytes_sent_per_step());
   }
   return {trainer->best_model(), trainer->state()};
 }

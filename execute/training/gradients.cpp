@@ -35,11 +35,11 @@ std::vector<float> weights_of_labels(const TrainingConfig& config, const Example
 }  // namespace
 
 BatchGradients::BatchGradients(const Config& config, const Model& model, const Examples& train, const AdamW& optimizer,
-                               Team& team)
+                               ProcessGroup& group)
     : config_(config),
       model_(model),
       train_(train),
-      team_(team),
+      group_(group),
       starts_of_texts_(starts_of_texts(inputs_of(train))),
       label_weights_(weights_of_labels(config, train, model.labels.size())) {
   for (const auto& [name, value] : optimizer.parameters()) parameters_.push_back(value);
@@ -53,7 +53,7 @@ std::vector<std::vector<int64_t>> BatchGradients::deal(std::span<const int64_t> 
                                                        int64_t shares) const {
   std::vector<int64_t> lengths;
   for (const int64_t text : texts) lengths.push_back(tokens_of(text));
-  auto groups = deal_by_tokens(lengths, budget, shares);
+  auto groups = group_by_tokens(lengths, budget, shares);
   for (int64_t& index : std::views::join(groups)) index = texts[index];
   return groups;
 }
@@ -61,16 +61,16 @@ std::vector<std::vector<int64_t>> BatchGradients::deal(std::span<const int64_t> 
 // The members take equal shares of the tokens.
 std::vector<GradientSum> BatchGradients::of(std::span<const int64_t> texts, int64_t steps_done) {
   if (!current_device().place.is_cpu())
-    at::manual_seed(mix(config_.seed, kNoiseStream, steps_done, team_.rank));  // for its dropout
-  int64_t choices = 0;                                                         // that the loss is the mean over
+    at::manual_seed(mix(config_.seed, kDropoutStream, steps_done, group_.rank));  // for its dropout
+  int64_t choices = 0;                                                            // that the loss is the mean over
   for (const int64_t text : texts)
     choices += model_.config.finds_targets() ? tokens_of(text) : std::ssize(rows_of(text));
   const double weight = 1 / static_cast<double>(choices);
-  if (team_.size == 1) return on_threads(texts, weight, steps_done);
-  const auto shares = deal(texts, INT_MAX, team_.size);
+  if (group_.size == 1) return on_threads(texts, weight, steps_done);
+  const auto shares = deal(texts, INT_MAX, group_.size);
   // One that gets no text runs another's for nothing, and so has gradients of the right shapes to send.
-  const bool has_share = team_.rank < std::ssize(shares);
-  return {exchange_.sum(has_share ? on_threads(shares[team_.rank], weight, steps_done)
+  const bool has_share = group_.rank < std::ssize(shares);
+  return {exchange_.sum(has_share ? on_threads(shares[group_.rank], weight, steps_done)
                                   : on_threads(texts.first(1), 0, steps_done))};
 }
 
@@ -96,7 +96,7 @@ void BatchGradients::add_part(const std::vector<int64_t>& texts, double weight, 
   for (const int64_t text : texts) {
     const auto rows = rows_of(text);
     batch.add(inputs_of(rows), windowing);
-    batch.train_on(rows.front().label, mix(config_.seed, kNoiseStream, steps_done, text));
+    batch.train_on(rows.front().label, mix(config_.seed, kDropoutStream, steps_done, text));
     for (const Example& row : rows) add_goal(row, weight, goals);
   }
   const auto losses = model_.classifier->losses(

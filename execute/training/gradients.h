@@ -9,7 +9,8 @@ namespace sentio {
 class BatchGradients {
  public:
   // All of these must outlive it.
-  BatchGradients(const Config& config, const Model& model, const Examples& train, const AdamW& optimizer, Team& team);
+  BatchGradients(const Config& config, const Model& model, const Examples& train, const AdamW& optimizer,
+                 ProcessGroup& group);
 
   // The gradients of the mean loss, for the step that follows `steps_done`.
   std::vector<GradientSum> of(std::span<const int64_t> texts, int64_t steps_done);
@@ -30,14 +31,14 @@ class BatchGradients {
   const Config& config_;
   const Model& model_;
   const Examples& train_;
-  Team& team_;
+  ProcessGroup& group_;
   std::vector<int64_t> starts_of_texts_;  // in train_
   std::vector<float> label_weights_;
   std::vector<Tensor> parameters_;
-  GradientExchange exchange_{team_};
+  GradientExchange exchange_{group_};
 };
 
 // What a seed's random numbers are for.
-enum Stream : uint8_t { kOrderStream, kNoiseStream };
+enum Stream : uint8_t { kOrderStream, kDropoutStream };
 
 }  // namespace sentio

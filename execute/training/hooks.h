@@ -24,7 +24,7 @@ struct TrainHooks {
   std::function<void()> on_start = [] {};  // before this, dying at once loses nothing
   std::function<void(const Progress&)> on_step = [](const Progress&) {};
   std::function<bool()> should_stop = [] { return false; };
-  std::shared_ptr<Team> team = std::make_shared<Team>();
+  std::shared_ptr<ProcessGroup> group = std::make_shared<ProcessGroup>();
 };
 
 // Thrown when should_stop said so, once the run's place is saved.

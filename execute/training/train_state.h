@@ -23,7 +23,7 @@ struct Schedule {
 };
 
 // The work since the last line of the metrics.
-struct Stretch {
+struct LoggingInterval {
   double loss_sum = 0;
   double seconds = 0;
   int64_t texts = 0;
@@ -39,12 +39,12 @@ struct TrainState {
   double best_loss = std::numeric_limits<double>::max();
   int64_t stale_epochs = 0;
 
-  Stretch stretch;
+  LoggingInterval stretch;
   std::vector<nlohmann::json> metrics;
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, start, end)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stretch, loss_sum, seconds, texts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoggingInterval, loss_sum, seconds, texts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainState, step, schedule, best_epoch, best_loss, stale_epochs, stretch, metrics)
 
 }  // namespace sentio

@@ -29,14 +29,14 @@ Model on_current_device(Model model) {
 }  // namespace
 
 Trainer::Trainer(const Config& config, const Plan& plan, Model model, const Examples& train, const Examples& valid,
-                 Team& team)
+                 ProcessGroup& group)
     : config_(config),
-      team_(team),
+      group_(group),
       plan_(plan),
       model_(on_current_device(std::move(model))),
       valid_(valid),
       optimizer_(*model_.classifier, config),
-      gradients_(config, model_, train, optimizer_, team),
+      gradients_(config, model_, train, optimizer_, group),
       steps_per_epoch_(plan.steps_per_epoch(texts())),
       peak_rate_(peak_learning_rate(config, model_.config)) {
   for (const auto& [name, value] : optimizer_.parameters()) best_weights_[name] = untouched_zeros_like(value);
@@ -99,9 +99,9 @@ void Trainer::record_stretch(double rate) {
 
 void Trainer::end_epoch() {
   Validation own;
-  if (team_.leads()) own = validate(model_, valid_, gradients_.label_weights());
+  if (group_.is_rank_zero()) own = validate(model_, valid_, gradients_.label_weights());
   if (!std::isfinite(own.loss)) fail_as_diverged(own.loss, state_.step);
-  const auto [loss, figures] = nlohmann::json::parse(team_.from_leader(nlohmann::json(own).dump())).get<Validation>();
+  const auto [loss, figures] = nlohmann::json::parse(group_.from_leader(nlohmann::json(own).dump())).get<Validation>();
   state_.metrics.back().update(figures);
   ++state_.stale_epochs;
   if (loss > state_.best_loss) return;
@@ -151,12 +151,11 @@ void Trainer::resume(TrainState state) {
 }
 
 void Trainer::follow_leader() {
-  if (team_.size == 1) return;
-  state_ = nlohmann::json::parse(team_.from_leader(nlohmann::json(state_).dump()));
+  if (group_.size == 1) return;
+  state_ = nlohmann::json::parse(group_.from_leader(nlohmann::json(state_).dump()));
   first_step_ = state_.step;
-  for (const auto& [name, value] : optimizer_.parameters()) copy_from_leader(team_, value);
-  for (const auto& [name, moment] : state_.step > 0 ? optimizer_.moments() : NamedTensors())
-    copy_from_leader(team_, moment);
+  for (const auto& [name, value] : optimizer_.parameters()) broadcast(group_, value);
+  for (const auto& [name, moment] : state_.step > 0 ? optimizer_.moments() : NamedTensors()) broadcast(group_, moment);
   started_ = Clock::now();
 }
 

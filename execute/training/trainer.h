@@ -14,7 +14,7 @@ namespace sentio {
 class Trainer {
  public:
   Trainer(const Config& config, const Plan& plan, Model model, const Examples& train, const Examples& valid,
-          Team& team);
+          ProcessGroup& group);
 
   bool finished() const;
 
@@ -49,7 +49,7 @@ class Trainer {
   [[noreturn]] void fail_as_diverged(double loss, int64_t step) const;
 
   const Config& config_;
-  Team& team_;
+  ProcessGroup& group_;
   Plan plan_;
   Model model_;
   const Examples& valid_;

@@ -29,7 +29,7 @@ TEST_CASE("each window gets the encoder's frame, within its length") {
   ModelConfig config;
   config.sentence_size = 4;
   PackedBatch batch;
-  batch.add(std::vector{1, 2, 3}, Windowing(config, Frame{8, 9}));
+  batch.add(std::vector{1, 2, 3}, Windowing(config, SpecialTokens{8, 9}));
   CHECK(batch.tokens == std::vector{8, 1, 9, 8, 2, 3, 9});
   CHECK(batch.positions == Numbers{0, 1, 2, 0, 1, 2, 3});
   CHECK(batch.window_offsets == Numbers{0, 3, 7});
@@ -43,7 +43,7 @@ TEST_CASE("a text's targets share one pass, unless each needs its own window or 
     config.sentence_size = length;
     config.mark_target = marks;
     PackedBatch batch;
-    batch.add(inputs, Windowing(config, Frame{8, 9}));
+    batch.add(inputs, Windowing(config, SpecialTokens{8, 9}));
     REQUIRE(batch.targets.size() == 2);
     CHECK(batch.tokens[batch.targets[0].begin] == 1);
     CHECK(std::vector(&batch.tokens[batch.targets[1].begin], &batch.tokens[batch.targets[1].end]) == std::vector{5, 6});
@@ -57,10 +57,10 @@ TEST_CASE("a text's targets share one pass, unless each needs its own window or 
 }
 
 TEST_CASE("texts are dealt into groups of like size, each text once") {
-  CHECK(deal_by_tokens({1, 9, 4, 6}, 100, 2) == std::vector<Numbers>{{1, 0}, {3, 2}});
-  CHECK(deal_by_tokens({5, 5, 5, 5}, 6, 1).size() == 4);
-  CHECK(deal_by_tokens({0, 0}, 100, 8) == std::vector<Numbers>{{0}, {1}});
-  CHECK(deal_by_tokens({}, 100, 2).empty());
+  CHECK(group_by_tokens({1, 9, 4, 6}, 100, 2) == std::vector<Numbers>{{1, 0}, {3, 2}});
+  CHECK(group_by_tokens({5, 5, 5, 5}, 6, 1).size() == 4);
+  CHECK(group_by_tokens({0, 0}, 100, 8) == std::vector<Numbers>{{0}, {1}});
+  CHECK(group_by_tokens({}, 100, 2).empty());
 }
 
 }  // namespace

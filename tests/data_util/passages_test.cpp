@@ -23,7 +23,7 @@ TEST_CASE("nothing breaks inside an English word or a character, and sentences b
 
 TEST_CASE("an extractor's training passages keep each target whole") {
   const Windowing windowing(make_config({{"model", "extractor", "", {}}, {"sentence_size", "6", "", {}}}),
-                            Frame{-1, -2});
+                            SpecialTokens{-1, -2});
   const std::vector text{0, 1, 2, 3, 4, 5, 6, 7, 8};
   PackedBatch batch;
   batch.add(std::vector<Input>{{text}, {text, {0, 1}}, {text, {3, 6}}}, windowing);

@@ -83,7 +83,7 @@ TEST_CASE("a batch with no target at all teaches nothing about labels") {
 TEST_CASE("whatever its weights, an extractor writes well-formed spans, and the same again without its cache") {
   const Config config = small_config(GENERATE("transformer", "gru"));
   const auto extractor = random_extractor(config);
-  const Windowing windowing(config, GENERATE(std::optional<Frame>(), std::optional(Frame{1, 2})));
+  const Windowing windowing(config, GENERATE(std::optional<SpecialTokens>(), std::optional(SpecialTokens{1, 2})));
   PackedBatch batch;
   for (uint64_t text = 0; text < 40; ++text) {
     std::vector<int32_t> tokens(1 + mix(text) % 30);

@@ -15,7 +15,7 @@ void Backbone::initialise() {
 Tensor Backbone::marked(const Tensor& inputs, const PackedBatch& batch) const {
   if (!mark_.defined()) return inputs;
   const auto rows = tokens_of(batch.targets).rows;
-  return inputs.index_add(0, ops::beside(inputs, rows), mark_.expand({rows.size(0), -1}));
+  return inputs.index_add(0, ops::to_device_of(inputs, rows), mark_.expand({rows.size(0), -1}));
 }
 
 }  // namespace sentio

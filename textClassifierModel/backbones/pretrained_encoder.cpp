@@ -56,11 +56,11 @@ PretrainedEncoder::PretrainedEncoder(const Blueprint& blueprint, torch::nn::Modu
 }
 
 Tensor PretrainedEncoder::in_runs(const PackedBatch& batch, Pass pass) const {
-  const auto noise = noise_of(batch);
+  const auto dropout_seeds = dropout_seeds_of(batch);
   const auto embedded = embed(as_tensor(batch.tokens).to(at::kLong), as_tensor(batch.positions) + first_position_);
-  const auto x = marked(ops::dropout(embedded, {noise, kEmbeddingSite, dropout_rate_}), batch);
+  const auto x = marked(ops::dropout(embedded, {dropout_seeds, kEmbeddingSite, dropout_rate_}), batch);
   const auto& starts = batch.window_offsets;
-  if (starts.back() <= kRunTokens) return std::invoke(pass, *encoder_, x, as_tensor(starts), noise);
+  if (starts.back() <= kRunTokens) return std::invoke(pass, *encoder_, x, as_tensor(starts), dropout_seeds);
 
   std::vector<Tensor> runs;
   for (int64_t first = 0, end = 0; first < batch.windows(); first = end) {
@@ -69,7 +69,7 @@ Tensor PretrainedEncoder::in_runs(const PackedBatch& batch, Pass pass) const {
       return rows.defined() ? rows.slice(0, starts[first], starts[end]) : rows;
     };
     const auto offsets = as_tensor(starts).slice(0, first, end + 1) - starts[first];
-    runs.push_back(std::invoke(pass, *encoder_, part(x), offsets, part(noise)));
+    runs.push_back(std::invoke(pass, *encoder_, part(x), offsets, part(dropout_seeds)));
   }
   return torch::cat(runs);
 }

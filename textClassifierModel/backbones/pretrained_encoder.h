@@ -22,7 +22,7 @@ class PretrainedEncoder : public Backbone {
   Tensor token_vectors() const override;
 
  private:
-  using Pass = Tensor (Encoder::*)(Tensor x, const Tensor& offsets, const Tensor& noise) const;
+  using Pass = Tensor (Encoder::*)(Tensor x, const Tensor& offsets, const Tensor& dropout_seeds) const;
 
   Tensor in_runs(const PackedBatch& batch, Pass pass) const;
   Tensor embed(const Tensor& tokens, const Tensor& positions) const;

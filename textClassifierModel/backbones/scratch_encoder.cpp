@@ -52,9 +52,9 @@ ScratchEncoder::ScratchEncoder(const Blueprint& blueprint, torch::nn::Module& ow
 Backbone::Reading ScratchEncoder::read(const PackedBatch& batch) const {
   const auto evidence = ngrams_ ? ngrams_->forward(batch) : NgramEvidence::Output{};
   auto x = WordEmbeddings::read(batch).states;
-  x += ops::beside(x, ops::take(positions_, as_tensor(batch.positions)));
+  x += ops::to_device_of(x, ops::take(positions_, as_tensor(batch.positions)));
   if (ngrams_) x += evidence.by_token;
-  return {encoder_->forward(x, as_tensor(batch.window_offsets), noise_of(batch)), evidence.logits};
+  return {encoder_->forward(x, as_tensor(batch.window_offsets), dropout_seeds_of(batch)), evidence.logits};
 }
 
 double ScratchEncoder::rate_factor(const std::string& parameter, const TrainingConfig& config) const {

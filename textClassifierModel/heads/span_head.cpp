@@ -100,8 +100,8 @@ Extractor::Extractor(const Blueprint& blueprint)
 }
 
 Extractor::Source Extractor::encode(const PackedBatch& batch) const {
-  const auto read =
-      ops::dropout(backbone().read(batch).states, {noise_of(batch), site_above_encoder(kStatesSite), dropout_rate_});
+  const auto read = ops::dropout(backbone().read(batch).states,
+                                 {dropout_seeds_of(batch), site_above_encoder(kStatesSite), dropout_rate_});
   const auto states = ops::linear(read, *bridge_);
   return {states, ops::linear(read, *leanings_), decoder_->start(states, as_tensor(batch.text_offsets))};
 }
@@ -116,17 +116,18 @@ Tensor Extractor::inputs_of(const Source& source, const std::vector<Step>& steps
     tokens.push_back(step.token);
   }
   const auto symbol_vectors =
-      ops::linear(ops::beside(source.states, as_tensor(one_hot).view({-1, symbols})), *symbols_);
+      ops::linear(ops::to_device_of(source.states, as_tensor(one_hot).view({-1, symbols})), *symbols_);
   return ops::take(source.states, as_tensor(tokens)) + symbol_vectors;
 }
 
 Tensor Extractor::decode(const Source& source, const Script& script, const PackedBatch& batch) const {
-  std::vector<int32_t> noise;
+  std::vector<int32_t> dropout_seeds;
   for (size_t i = 0; batch.is_for_training() && i < script.steps.size(); ++i) {
-    noise.push_back(static_cast<int32_t>(mix(batch.noise[script.steps[i].token], script.steps[i].symbol)));
+    dropout_seeds.push_back(
+        static_cast<int32_t>(mix(batch.dropout_seeds[script.steps[i].token], script.steps[i].symbol)));
   }
   return decoder_->forward(inputs_of(source, script.steps), as_tensor(script.offsets), source.cache,
-                           noise.empty() ? Tensor() : as_tensor(noise));
+                           dropout_seeds.empty() ? Tensor() : as_tensor(dropout_seeds));
 }
 
 Tensor Extractor::pointer_logits(const Source& source, const Tensor& states, const Candidates& candidates) const {
@@ -159,7 +160,8 @@ std::vector<Tensor> Extractor::losses(const PackedBatch& batch, const Goals& goa
   const Script script(batch, targets);
   const auto states = decode(source, script, batch);
   const auto pointers = pointer_logits(source, states, script.candidates);
-  const auto pointing = (at::softplus(pointers) - pointers * ops::beside(pointers, as_tensor(script.answers))).sum();
+  const auto pointing =
+      (at::softplus(pointers) - pointers * ops::to_device_of(pointers, as_tensor(script.answers))).sum();
   const auto logits = label_logits(source, ops::take(states, as_tensor(script.label_steps)), targets);
   return {goals.weight * pointing + cross_entropy(logits, ops::take(goals.labels, as_tensor(rows)))};
 }

@@ -15,8 +15,8 @@ namespace {
 class RowDropout {
  public:
   RowDropout(const Dropout& dropout, int64_t row)
-      : key_(dropout.row_keys ? dropout.row_keys[row] ^ dropout.site : 0),
-        threshold_(dropout.row_keys ? dropout.threshold() : 0),
+      : key_(dropout.row_seeds ? dropout.row_seeds[row] ^ dropout.site : 0),
+        threshold_(dropout.row_seeds ? dropout.threshold() : 0),
         scale_(1 / (1 - dropout.rate)) {}
 
   HWY_INLINE Vector operator()(Vector values, Slice slice) const {

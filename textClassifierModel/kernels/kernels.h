@@ -115,7 +115,7 @@ void step_cell_backward(const CellStep& step, const float* out_grad, float* memo
 
 // Dropout keeps no mask: an element is dropped if a hash of its row's key, the site and its column is low.
 struct Dropout {
-  const uint32_t* row_keys = nullptr;  // null: nothing is dropped
+  const uint32_t* row_seeds = nullptr;  // null: nothing is dropped
   uint32_t site = 0;
   float rate = 0;
 

@@ -53,8 +53,8 @@ Tensor as_tensor(const std::vector<Value>& values) {
 }
 
 // Each token's key for dropout; undefined outside training.
-inline Tensor noise_of(const PackedBatch& batch) {
-  return batch.is_for_training() ? as_tensor(batch.noise) : Tensor();
+inline Tensor dropout_seeds_of(const PackedBatch& batch) {
+  return batch.is_for_training() ? as_tensor(batch.dropout_seeds) : Tensor();
 }
 
 // Dropout's sites for a model's own layers.

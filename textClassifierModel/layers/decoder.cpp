@@ -18,7 +18,7 @@ class DecoderLayer : public torch::nn::Module {
 
   // With a `past` [texts, steps, 2W], x is one more step of each text, and its keys and values join that.
   Tensor forward(const Tensor& x, const Tensor& offsets, const Decoder::Cache& cache, Tensor* past,
-                 const Tensor& noise) const {
+                 const Tensor& dropout_seeds) const {
     auto own = ops::linear(x, *own_kv_);
     ops::AttentionLayout masked{offsets, offsets, heads_, /*causal=*/true};
     if (past) {
@@ -27,7 +27,7 @@ class DecoderLayer : public torch::nn::Module {
       masked.key_offsets = offsets * past->size(1);
     }
     const auto add = [&](const Tensor& update, const Tensor& residual, int sublayer) {
-      const ops::Dropout dropout{noise, site_above_encoder(3 * index_ + sublayer), dropout_rate_};
+      const ops::Dropout dropout{dropout_seeds, site_above_encoder(3 * index_ + sublayer), dropout_rate_};
       return ops::add_norm(update, residual, *norms_[sublayer], dropout, kNormEpsilon);
     };
     const auto recalled = add(attend(x, *own_query_, own, masked, *own_out_), x, 0);
@@ -76,9 +76,9 @@ class TransformerDecoder : public Decoder {
     return x;
   }
 
-  Tensor forward(const Tensor& inputs, const Tensor& offsets, Cache cache, const Tensor& noise) const override {
+  Tensor forward(const Tensor& inputs, const Tensor& offsets, Cache cache, const Tensor& dropout_seeds) const override {
     auto x = inputs;
-    for (const auto& layer : layers_) x = layer->forward(x, offsets, cache, nullptr, noise);
+    for (const auto& layer : layers_) x = layer->forward(x, offsets, cache, nullptr, dropout_seeds);
     return x;
   }
 
@@ -115,7 +115,8 @@ class GruDecoder : public Decoder {
     return state = ops::step_cell(ops::Cell::kGru, from_input, ops::linear(state, *hidden_), {state}).state;
   }
 
-  Tensor forward(const Tensor& inputs, const Tensor& offsets, Cache cache, const Tensor& /*noise*/) const override {
+  Tensor forward(const Tensor& inputs, const Tensor& offsets, Cache cache,
+                 const Tensor& /*dropout_seeds*/) const override {
     const auto* starts = offsets.const_data_ptr<int64_t>();
     std::vector<Tensor> states;
     std::vector<Tensor> places;

@@ -29,7 +29,8 @@ class Decoder : public torch::nn::Module {
   virtual Tensor step(const Tensor& inputs, Cache& cache) const = 0;
 
   // All the steps at once, from a cache at its start: [S, W] → [S, W], with offsets [B + 1].
-  virtual Tensor forward(const Tensor& inputs, const Tensor& offsets, Cache cache, const Tensor& noise) const = 0;
+  virtual Tensor forward(const Tensor& inputs, const Tensor& offsets, Cache cache,
+                         const Tensor& dropout_seeds) const = 0;
 
   // From a record of `forward` on one text, each layer's attention over that text: [H, steps, tokens].
   virtual std::vector<Tensor> attention_to_source(const ops::AttentionRecord& record) const = 0;

@@ -16,31 +16,32 @@ EncoderLayer::EncoderLayer(const ModelConfig& config, LayerStyle style, int inde
       down_(register_module("down", make_linear(config.diff, config.embedding_size))),
       feed_forward_norm_(register_module("feed_forward_norm", make_norm(config.embedding_size))) {}
 
-Tensor EncoderLayer::forward(const Tensor& x, const Tensor& offsets, const Tensor& noise) const {
+Tensor EncoderLayer::forward(const Tensor& x, const Tensor& offsets, const Tensor& dropout_seeds) const {
   const auto qkv = ops::linear(x, *qkv_).chunk(3, 1);  // 3 × [T, D]
-  return after_attention(x, ops::attention(qkv[0], qkv[1], qkv[2], {offsets, offsets, heads_}), noise);
+  return after_attention(x, ops::attention(qkv[0], qkv[1], qkv[2], {offsets, offsets, heads_}), dropout_seeds);
 }
 
-Tensor EncoderLayer::first_states(const Tensor& x, const Tensor& offsets, const Tensor& noise) const {
+Tensor EncoderLayer::first_states(const Tensor& x, const Tensor& offsets, const Tensor& dropout_seeds) const {
   const auto starts = offsets.slice(0, 0, -1);
   const auto first = ops::take(x, starts);  // [windows, D]
   const auto [to_query, to_keys_and_values] = qkv_->split(x.size(1));
   const auto queries = ops::linear(first, to_query);
   const auto kv = ops::linear(x, to_keys_and_values).chunk(2, 1);  // 2 × [T, D]
   const auto context = ops::attention(queries, kv[0], kv[1], {torch::arange(offsets.size(0)), offsets, heads_});
-  return after_attention(first, context, noise.defined() ? noise.index_select(0, starts) : noise);
+  return after_attention(first, context,
+                         dropout_seeds.defined() ? dropout_seeds.index_select(0, starts) : dropout_seeds);
 }
 
 // From here on each token is on its own. Both norms fuse in the dropout and the residual sum.
-Tensor EncoderLayer::after_attention(const Tensor& x, const Tensor& context, const Tensor& noise) const {
+Tensor EncoderLayer::after_attention(const Tensor& x, const Tensor& context, const Tensor& dropout_seeds) const {
   const auto attended = ops::linear(context, *attention_out_);
-  const auto mixed = ops::add_norm(attended, x, *attention_norm_, dropout(noise, 0), style_.norm_epsilon);
+  const auto mixed = ops::add_norm(attended, x, *attention_norm_, dropout(dropout_seeds, 0), style_.norm_epsilon);
   const auto transformed = ops::feed_forward(mixed, *up_, *down_, style_.activation);
-  return ops::add_norm(transformed, mixed, *feed_forward_norm_, dropout(noise, 1), style_.norm_epsilon);
+  return ops::add_norm(transformed, mixed, *feed_forward_norm_, dropout(dropout_seeds, 1), style_.norm_epsilon);
 }
 
-ops::Dropout EncoderLayer::dropout(const Tensor& noise, int sublayer) const {
-  return {noise, static_cast<uint32_t>(mix(index_, sublayer)), dropout_rate_};
+ops::Dropout EncoderLayer::dropout(const Tensor& dropout_seeds, int sublayer) const {
+  return {dropout_seeds, static_cast<uint32_t>(mix(index_, sublayer)), dropout_rate_};
 }
 
 Encoder::Encoder(const ModelConfig& config, LayerStyle style) {
@@ -49,14 +50,14 @@ Encoder::Encoder(const ModelConfig& config, LayerStyle style) {
   }
 }
 
-Tensor Encoder::forward(Tensor x, const Tensor& offsets, const Tensor& noise) const {
-  for (const auto& layer : layers_) x = layer->forward(x, offsets, noise);
+Tensor Encoder::forward(Tensor x, const Tensor& offsets, const Tensor& dropout_seeds) const {
+  for (const auto& layer : layers_) x = layer->forward(x, offsets, dropout_seeds);
   return x;
 }
 
-Tensor Encoder::first_states(Tensor x, const Tensor& offsets, const Tensor& noise) const {
-  for (const auto& layer : std::span(layers_).first(layers_.size() - 1)) x = layer->forward(x, offsets, noise);
-  return layers_.back()->first_states(x, offsets, noise);
+Tensor Encoder::first_states(Tensor x, const Tensor& offsets, const Tensor& dropout_seeds) const {
+  for (const auto& layer : std::span(layers_).first(layers_.size() - 1)) x = layer->forward(x, offsets, dropout_seeds);
+  return layers_.back()->first_states(x, offsets, dropout_seeds);
 }
 
 }  // namespace sentio

@@ -16,14 +16,14 @@ class EncoderLayer : public torch::nn::Module {
  public:
   EncoderLayer(const ModelConfig& config, LayerStyle style, int index);
 
-  Tensor forward(const Tensor& x, const Tensor& offsets, const Tensor& noise) const;
+  Tensor forward(const Tensor& x, const Tensor& offsets, const Tensor& dropout_seeds) const;
 
   // Only the result for each window's first token, for about a sixth of the work.
-  Tensor first_states(const Tensor& x, const Tensor& offsets, const Tensor& noise) const;
+  Tensor first_states(const Tensor& x, const Tensor& offsets, const Tensor& dropout_seeds) const;
 
  private:
-  Tensor after_attention(const Tensor& x, const Tensor& context, const Tensor& noise) const;
-  ops::Dropout dropout(const Tensor& noise, int sublayer) const;
+  Tensor after_attention(const Tensor& x, const Tensor& context, const Tensor& dropout_seeds) const;
+  ops::Dropout dropout(const Tensor& dropout_seeds, int sublayer) const;
 
   LayerStyle style_;
   int index_;
@@ -37,11 +37,11 @@ class Encoder : public torch::nn::Module {
   explicit Encoder(const ModelConfig& config, LayerStyle style = {});
 
   // T tokens of width D, unpadded. Window i owns rows [offsets[i], offsets[i + 1]) and attends only to those.
-  // `noise` holds a dropout key for each token, and is undefined outside training.
-  Tensor forward(Tensor x, const Tensor& offsets, const Tensor& noise) const;  // [T, D] → [T, D]
+  // `dropout_seeds` holds one for each token, and is undefined outside training.
+  Tensor forward(Tensor x, const Tensor& offsets, const Tensor& dropout_seeds) const;  // [T, D] → [T, D]
 
   // The same for each window's first token alone. There must be a layer.
-  Tensor first_states(Tensor x, const Tensor& offsets, const Tensor& noise) const;  // [T, D] → [windows, D]
+  Tensor first_states(Tensor x, const Tensor& offsets, const Tensor& dropout_seeds) const;  // [T, D] → [windows, D]
 
  private:
   std::vector<std::shared_ptr<EncoderLayer>> layers_;

@@ -40,7 +40,7 @@ NgramEvidence::NgramEvidence(std::shared_ptr<const NgramCounts> counts, int64_t 
 NgramEvidence::Output NgramEvidence::forward(const PackedBatch& batch) const {
   std::optional<Timed> timed("n-gram lookup");
   const auto rows = rows_of(batch);
-  const auto features = ops::beside(linear_, leanings(batch, rows));
+  const auto features = ops::to_device_of(linear_, leanings(batch, rows));
   const auto bags = tf_idf(batch, rows);
   timed.reset();
   return {ops::linear(features, *projection_), ops::sum_bags(linear_, bags)};

@@ -5,12 +5,13 @@ namespace {
 
 kernels::Dropout mask_from(const Dropout& dropout, int64_t first_row) {
   kernels::Dropout mask{.site = dropout.site, .rate = static_cast<float>(dropout.rate)};
-  if (dropout.row_keys.defined()) mask.row_keys = static_cast<const uint32_t*>(dropout.row_keys.data_ptr()) + first_row;
+  if (dropout.row_seeds.defined())
+    mask.row_seeds = static_cast<const uint32_t*>(dropout.row_seeds.data_ptr()) + first_row;
   return mask;
 }
 
 void remember(Context* context, const Dropout& dropout) {
-  context->saved_data = {{"keys", dropout.row_keys}, {"site", int64_t{dropout.site}}, {"rate", dropout.rate}};
+  context->saved_data = {{"keys", dropout.row_seeds}, {"site", int64_t{dropout.site}}, {"rate", dropout.rate}};
 }
 
 Dropout remembered(Context* context) {
@@ -99,7 +100,7 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
 }  // namespace
 
 Tensor dropout(const Tensor& x, const Dropout& dropout) {
-  if (!has_kernels(x) || !dropout.row_keys.defined()) return reference::dropout(x, dropout);
+  if (!has_kernels(x) || !dropout.row_seeds.defined()) return reference::dropout(x, dropout);
   return Drop::apply(with_dense_rows(x), dropout);
 }
 

@@ -44,10 +44,10 @@ struct SumBags : torch::autograd::Function<SumBags> {
 }  // namespace
 
 Tensor take(const Tensor& x, const Tensor& rows) {
-  return x.index_select(0, beside(x, rows));
+  return x.index_select(0, to_device_of(x, rows));
 }
 
-Tensor beside(const Tensor& like, const Tensor& from_cpu) {
+Tensor to_device_of(const Tensor& like, const Tensor& from_cpu) {
   if (like.is_cpu()) return from_cpu;
   return (like.is_cuda() ? from_cpu.contiguous().pin_memory() : from_cpu).to(like.device(), /*non_blocking=*/true);
 }

@@ -83,7 +83,7 @@ CellState step_cell(Cell cell, const Tensor& from_input, const Tensor& from_stat
 
 // The mask depends on these alone, and so not on how texts are shared among batches and threads.
 struct Dropout {
-  Tensor row_keys;  // [T] of int32; undefined outside training
+  Tensor row_seeds;  // [T] of int32; undefined outside training
   uint32_t site = 0;
   double rate = 0;
 };
@@ -97,7 +97,7 @@ Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, con
 Tensor take(const Tensor& x, const Tensor& rows);
 
 // A tensor of the CPU's, on the device of `like`. The host does not wait for the copy.
-Tensor beside(const Tensor& like, const Tensor& from_cpu);
+Tensor to_device_of(const Tensor& like, const Tensor& from_cpu);
 
 // Bag i holds the entries [offsets[i], offsets[i + 1]).
 struct Bags {

@@ -19,7 +19,7 @@ Tensor owners_of(const Tensor& offsets) {
 }
 
 Tensor sum_runs(const Tensor& x, const Tensor& offsets) {
-  return x.new_zeros({offsets.size(0) - 1, x.size(1)}).index_add(0, beside(x, owners_of(offsets)), x);
+  return x.new_zeros({offsets.size(0) - 1, x.size(1)}).index_add(0, to_device_of(x, owners_of(offsets)), x);
 }
 
 }  // namespace
@@ -57,14 +57,14 @@ Tensor recur(const Tensor& inputs, const Affine& hidden, const Recurrence& recur
 }
 
 Tensor dropout(const Tensor& x, const Dropout& dropout) {
-  if (!dropout.row_keys.defined()) return x;
+  if (!dropout.row_seeds.defined()) return x;
   if (!x.is_cpu()) return at::dropout(x, dropout.rate, /*train=*/true);  // one kernel, in place of a dozen
   using Mask = kernels::Dropout;
   const auto low_word = [](const Tensor& value) { return value.bitwise_and(0xFFFFFFFFL); };
   const auto mix = [&](const Tensor& hash, int shift, int64_t factor) {
     return low_word(hash.bitwise_xor(hash.bitwise_right_shift(shift)) * factor);
   };
-  const auto keys = dropout.row_keys.to(at::kLong).bitwise_xor(int64_t{dropout.site}).unsqueeze(1);
+  const auto keys = dropout.row_seeds.to(at::kLong).bitwise_xor(int64_t{dropout.site}).unsqueeze(1);
   const auto counters = low_word(keys + at::arange(x.size(1), keys.options()) * int64_t{Mask::kStep});
   const auto hashes = mix(mix(counters, 16, Mask::kFirstFactor), 15, Mask::kSecondFactor);
   const int64_t threshold = Mask{.rate = static_cast<float>(dropout.rate)}.threshold();
@@ -76,16 +76,16 @@ Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, con
 }
 
 Tensor sum_bags(const Tensor& table, const Bags& bags) {
-  const auto entries = at::embedding(table, beside(table, bags.rows), -1, false, /*sparse=*/true);
-  return sum_runs(entries * beside(table, bags.weights).unsqueeze(1), bags.offsets);
+  const auto entries = at::embedding(table, to_device_of(table, bags.rows), -1, false, /*sparse=*/true);
+  return sum_runs(entries * to_device_of(table, bags.weights).unsqueeze(1), bags.offsets);
 }
 
 Tensor mean_pool(const Tensor& x, const Tensor& offsets) {
-  return sum_runs(x, offsets) / beside(x, offsets.diff()).unsqueeze(1);
+  return sum_runs(x, offsets) / to_device_of(x, offsets.diff()).unsqueeze(1);
 }
 
 Tensor max_pool(const Tensor& x, const Tensor& offsets) {
-  const auto owners = beside(x, owners_of(offsets)).unsqueeze(1).expand_as(x);
+  const auto owners = to_device_of(x, owners_of(offsets)).unsqueeze(1).expand_as(x);
   return x.new_full({offsets.size(0) - 1, x.size(1)}, -INFINITY).scatter_reduce(0, owners, x, "amax");
 }
 

@@ -35,7 +35,7 @@ Tensor weights_of(const Tensor& queries, const Tensor& keys, const Tensor& gains
                                       : q.matmul(k.transpose(2, 3)) / std::sqrt(q.size(3));
   const auto in_sight =
       layout.causal ? (asked.lengths - asking.lengths + asking.places + 1).minimum(asked.lengths) : asked.lengths;
-  const auto hidden = beside(q, asked.places) >= beside(q, in_sight).view({q.size(0), 1, -1, 1});
+  const auto hidden = to_device_of(q, asked.places) >= to_device_of(q, in_sight).view({q.size(0), 1, -1, 1});
   return scores.masked_fill(hidden, -INFINITY).softmax(3);
 }
 
@@ -74,7 +74,7 @@ Tensor flash_attention(const Tensor& queries, const Tensor& keys, const Tensor& 
     const auto heads = x.to(at::kBFloat16).unflatten(1, {layout.heads, width});
     return width % 8 == 0 ? heads : at::constant_pad_nd(heads, {0, 8 - width % 8});
   };
-  const auto starts = [&](const Tensor& offsets) { return beside(queries, offsets.to(at::kInt)); };
+  const auto starts = [&](const Tensor& offsets) { return to_device_of(queries, offsets.to(at::kInt)); };
   const auto longest = [](const Tensor& offsets) { return offsets.diff().max().item<int64_t>(); };
   const auto results = at::_flash_attention_forward(
       by_head(queries), by_head(keys), by_head(values), starts(layout.query_offsets), starts(layout.key_offsets),

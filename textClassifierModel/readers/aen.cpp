@@ -41,9 +41,9 @@ Aen::Aen(const Blueprint& blueprint)
 Tensor Aen::forward(const PackedBatch& batch) const {
   const PackedBatch both = batch.with_targets_as_texts();
   const int64_t context_tokens = std::ssize(batch.tokens);
-  const auto noise = noise_of(both);
+  const auto dropout_seeds = dropout_seeds_of(both);
   const auto drop = [&](const Tensor& x, int64_t first_token, uint32_t site) {
-    const auto keys = noise.defined() ? noise.narrow(0, first_token, x.size(0)) : noise;
+    const auto keys = dropout_seeds.defined() ? dropout_seeds.narrow(0, first_token, x.size(0)) : dropout_seeds;
     return ops::dropout(x, {keys, site_above_encoder(site), dropout_rate_});
   };
   const auto embedded = drop(backbone().read(both).states, 0, 0).tensor_split(at::IntArrayRef{context_tokens});

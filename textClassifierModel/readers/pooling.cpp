@@ -53,7 +53,7 @@ Tensor Transformer::head_logits(const Tensor& states, const PackedBatch& batch) 
   const TokenRuns around = tokens_around_targets(batch);
   const auto features =
       torch::cat({ops::mean_pool(own.from(states), own.offsets),
-                  pool(around.from(states) * ops::beside(states, around.nearness).unsqueeze(1), around.offsets)},
+                  pool(around.from(states) * ops::to_device_of(states, around.nearness).unsqueeze(1), around.offsets)},
                  1);  // [targets, 2D]
   return ops::linear(features, *head_);
 }

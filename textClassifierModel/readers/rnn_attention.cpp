@@ -40,8 +40,8 @@ RnnAttention::RnnAttention(const Blueprint& blueprint)
 }
 
 Tensor RnnAttention::states_of(const PackedBatch& batch) const {
-  const auto drop = [&, noise = noise_of(batch)](const Tensor& x, uint32_t site) {
-    return ops::dropout(x, {noise, site_above_encoder(site), dropout_rate_});
+  const auto drop = [&, dropout_seeds = dropout_seeds_of(batch)](const Tensor& x, uint32_t site) {
+    return ops::dropout(x, {dropout_seeds, site_above_encoder(site), dropout_rate_});
   };
   return drop(rnn_->forward(drop(backbone().read(batch).states, 0), as_tensor(batch.window_offsets)), 1);
 }

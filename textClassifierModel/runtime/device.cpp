@@ -52,7 +52,7 @@ const Device& current_device() {
   return chosen();
 }
 
-void choose_device(const JobConfig& config, int seat) {
+void choose_device(const JobConfig& config, int local_rank) {
   const bool wants_gpu = config.device == "cuda" || config.precision == "bf16";
   const bool wants_cpu = config.device == "cpu" || config.precision == "int8";
   if (wants_gpu && wants_cpu) throw InputError("int8 is for the CPU, and bf16 for a GPU; change device or precision");
@@ -66,7 +66,7 @@ void choose_device(const JobConfig& config, int seat) {
     chosen() = {};
     return;
   }
-  const c10::Device place(*kind, static_cast<c10::DeviceIndex>(seat % count));
+  const c10::Device place(*kind, static_cast<c10::DeviceIndex>(local_rank % count));
   const std::string fault = switch_to_gpu(place, config.precision != "fp32");
   if (!fault.empty()) {
     chosen() = {};

@@ -37,7 +37,7 @@ class BytePair : public Tokenizer {
       : add_prefix_space_(add_prefix_space) {
     size = vocabulary.size();
     unknown = required_token(vocabulary, "<unk>");
-    frame = {required_token(vocabulary, "<s>"), required_token(vocabulary, "</s>")};
+    special_tokens = {required_token(vocabulary, "<s>"), required_token(vocabulary, "</s>")};
     // The vocabulary spells each byte as a visible character: itself, or else the next one from U+0100.
     char32_t stand_in = 0x100;
     for (char32_t byte = 0; byte < token_of_byte_.size(); ++byte) {

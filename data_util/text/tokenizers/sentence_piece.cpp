@@ -58,7 +58,7 @@ class SentencePiece : public Tokenizer {
     }
     size = vocabulary_.size();
     unknown = required_token(vocabulary_, "<unk>");
-    frame = {required_token(vocabulary_, "<s>"), required_token(vocabulary_, "</s>")};
+    special_tokens = {required_token(vocabulary_, "<s>"), required_token(vocabulary_, "</s>")};
     unknown_score_ = std::ranges::min(scores_) - kUnknownPenalty;
     // So that a review cannot spell them.
     for (const auto* special : {"<s>", "</s>", "<pad>", "<unk>", "<mask>"}) {

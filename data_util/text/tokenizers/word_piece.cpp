@@ -37,7 +37,7 @@ class WordPiece : public Tokenizer {
   WordPiece(Vocabulary vocabulary, WordPieceRules rules) : vocabulary_(std::move(vocabulary)), rules_(rules) {
     size = vocabulary_.size();
     unknown = required_token(vocabulary_, "[UNK]");
-    frame = {required_token(vocabulary_, "[CLS]"), required_token(vocabulary_, "[SEP]")};
+    special_tokens = {required_token(vocabulary_, "[CLS]"), required_token(vocabulary_, "[SEP]")};
   }
 
  private:
