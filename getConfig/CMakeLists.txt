@@ -1,2 +1,2 @@
-sentio_module(getConfig config.cpp ini.cpp options.cpp reference.cpp strings.cpp)
+sentio_module(getConfig config.cpp ini.cpp options.cpp reference.cpp setting_name.cpp strings.cpp)
 target_link_libraries(getConfig PUBLIC spdlog::spdlog)
