@@ -5,6 +5,7 @@
 #include "data_util/table/label_spelling.h"
 #include "data_util/table/values.h"
 #include "getConfig/input_error.h"
+#include "getConfig/setting_name.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {
@@ -154,16 +155,18 @@ std::string LabelMap::fit(const Survey& survey, std::string_view column_name) {
   if (survey.example.empty()) return "";
   if (!survey.has_match && !may_match_nothing(survey)) {
     return fmt::format(R"(the label map matched nothing in column "{0:.60}", which holds labels such as "{1:.40}"; )"
-                       "set --label-map to rules for those, as in `{1:.40}=NEW`, or name another --label-column",
-                       printable(column_name), printable(survey.example));
+                       "set {2} to rules for those, as in `{1:.40}=NEW`, or name another {3}",
+                       printable(column_name), printable(survey.example), setting_name("label_map"),
+                       setting_name("label_column"));
   }
   if (!finds_scale_) return "";
   const auto scale = survey.ratings.scale(column_name);
   if (!scale) {
     return fmt::format(R"(the ratings in column "{:.60}" run from {} to {}, so their scale is in doubt; )"
-                       "set --label-map to stars/5, stars/10 or stars/100, or to rules as in "
+                       "set {} to stars/5, stars/10 or stars/100, or to rules as in "
                        "`1-3=negative, 4=neutral, 5-7=positive`",
-                       printable(column_name), survey.ratings.least(), survey.ratings.most());
+                       printable(column_name), survey.ratings.least(), survey.ratings.most(),
+                       setting_name("label_map"));
   }
   scale_ = *scale;
   return "";

@@ -5,6 +5,7 @@
 #include "data_util/table/read/header.h"
 #include "data_util/table/read/totals.h"
 #include "data_util/table/values.h"
+#include "getConfig/setting_name.h"
 
 namespace sentio::tables {
 namespace {
@@ -54,7 +55,7 @@ class GridReader : public FixedColumns {
 
  private:
   void skip_subheaders() {
-    Tally skipped("further rows of the header, skipped (--verbatim keeps them)");
+    Tally skipped(fmt::format("further rows of the header, skipped ({} keeps them)", setting_name("verbatim")));
     subheaders_.resize(count_subheaders(rows_.sample()));
     for (auto& row : subheaders_) {
       rows_.next(row);
@@ -92,7 +93,7 @@ class GridReader : public FixedColumns {
   bool follows_totals_ = false;
   Tally blank_{"blank rows, skipped"};
   Tally headers_{"repeats of the header, skipped"};
-  Tally totals_{"rows of totals, skipped (--verbatim keeps them)"};
+  Tally totals_{fmt::format("rows of totals, skipped ({} keeps them)", setting_name("verbatim"))};
   Tally short_{"rows with too few cells, filled with blanks"};
 };
 

@@ -10,6 +10,7 @@
 #include "data_util/table/look_ahead.h"
 #include "data_util/table/read/formats.h"
 #include "data_util/table/values.h"
+#include "getConfig/setting_name.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {
@@ -109,8 +110,8 @@ class InlineLabelReader : public FixedColumns {
     }
     if (!end_) return;
     columns_.emplace_back("label");
-    source.note("each line {} with a label, which is taken out of its text; --verbatim leaves it in",
-                end_ == End::kLast ? "ends" : "starts");
+    source.note("each line {} with a label, which is taken out of its text; {} leaves it in",
+                end_ == End::kLast ? "ends" : "starts", setting_name("verbatim"));
   }
 
   bool next(Row& row) override {

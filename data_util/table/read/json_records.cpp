@@ -4,6 +4,7 @@
 
 #include "data_util/table/column_names.h"
 #include "data_util/table/limits.h"
+#include "getConfig/setting_name.h"
 
 namespace sentio::tables {
 namespace {
@@ -169,13 +170,14 @@ size_t find_wanted(const JsonSchema& schema, const Candidates& candidates, Choic
   }
   const auto names = names_of(schema, candidates, choice);
   const auto found = find_by_name_or_position(names, wanted);
-  if (!found) source.fail(R"(it has no array "{}"; set --sheet to one of {})", wanted, numbered(names));
+  if (!found)
+    source.fail(R"(it has no array "{}"; set {} to one of {})", wanted, setting_name("sheet"), numbered(names));
   return candidates[choice[*found]].field;
 }
 
 size_t only_choice(const JsonSchema& schema, const Candidates& candidates, const Choice& choice, const Source& source) {
   if (choice.size() > 1) {
-    source.fail("several arrays could hold the rows; set --sheet to one of {}{}",
+    source.fail("several arrays could hold the rows; set {} to one of {}{}", setting_name("sheet"),
                 numbered(names_of(schema, candidates, choice)),
                 choice[0] == 0 ? R"(, where "." is the outermost level)" : "");
   }

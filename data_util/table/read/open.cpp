@@ -5,6 +5,7 @@
 #include "data_util/table/read/image.h"
 #include "data_util/table/read/record_syntax.h"
 #include "data_util/table/read/separator.h"
+#include "getConfig/setting_name.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {
@@ -30,7 +31,8 @@ void refuse_unless_text(const Source& source, const InputConfig& config) {
   }
   if (source.head().starts_with("%PDF-")) source.fail("it is a PDF document; {}", kAdvice);
   if (config.encoding.empty() && is_binary(source.head())) {
-    source.fail("it is a binary file of no known format; {}, or set --encoding if it is UTF-16 with no mark", kAdvice);
+    source.fail("it is a binary file of no known format; {}, or set {} if it is UTF-16 with no mark", kAdvice,
+                setting_name("encoding"));
   }
 }
 

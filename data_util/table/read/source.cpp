@@ -139,7 +139,8 @@ void Tally::report(const Source& source) {
   const bool has_more = !shows_more_lines() && count_ > std::ssize(lines_);
   source.warn("{}: {}, at line{} {}{}", what_, count_, lines_.size() > 1 ? "s" : "", fmt::join(lines_, ", "),
               has_more ? ", ..." : "");
-  *this = Tally(what_);
+  lines_.clear();
+  count_ = 0;
 }
 
 }  // namespace sentio::tables

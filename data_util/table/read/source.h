@@ -98,7 +98,7 @@ class Tally {
  public:
   static constexpr size_t kLinesShown = 5;
 
-  explicit Tally(std::string_view what) : what_(what) {}
+  explicit Tally(std::string what) : what_(std::move(what)) {}
 
   void add(int64_t line);
   bool shows_more_lines() const { return lines_.size() < kLinesShown; }
@@ -107,7 +107,7 @@ class Tally {
   void report(const Source& source);
 
  private:
-  std::string_view what_;
+  std::string what_;
   std::vector<int64_t> lines_;
   int64_t count_ = 0;
 };

@@ -7,6 +7,7 @@
 
 #include "data_util/table/limits.h"
 #include "data_util/table/read/encoding.h"
+#include "getConfig/setting_name.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {
@@ -14,7 +15,10 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\uFEFF";
 constexpr std::string_view kReplacement = "\uFFFD";
-constexpr std::string_view kAdvice = "set --encoding to utf-8, utf-16, gb18030, big5 or windows-1252";
+
+std::string encoding_advice() {
+  return fmt::format("set {} to utf-8, utf-16, gb18030, big5 or windows-1252", setting_name("encoding"));
+}
 
 int64_t count_line_ends(std::string_view text) {
   int64_t count = 0;
@@ -44,8 +48,8 @@ void note_encoding(const Source& source, const std::string& encoding, std::strin
   const size_t start = std::max(bytes.find_last_of(kBreaks, first) + 1, first - std::min(first, kMostBefore));
   const size_t end = std::min({bytes.find_first_of(kBreaks, first), first + kMostAfter, bytes.size()});
   const auto word = bytes.substr(start, end - start);
-  source.note(R"(read as {}, as in "{:.24}"; set --encoding if that is wrong)", encoding,
-              printable(decode_short(word, encoding).value_or("")));
+  source.note(R"(read as {}, as in "{:.24}"; set {} if that is wrong)", encoding,
+              printable(decode_short(word, encoding).value_or("")), setting_name("encoding"));
 }
 
 Line first_line(std::string_view text) {
@@ -102,7 +106,7 @@ void TextStream::use_encoding(const std::string& name) {
   // Python's name for UTF-8 with a mark.
   decoder_.adoptInstead(ucnv_open(ucnv_compareNames(name.c_str(), "utf-8-sig") == 0 ? "UTF-8" : name.c_str(), &status));
   encoder_.adoptInstead(ucnv_open("UTF-8", &status));
-  if (status > U_ZERO_ERROR) source_.fail(R"(the encoding "{}" is not supported; {})", name, kAdvice);
+  if (status > U_ZERO_ERROR) source_.fail(R"(the encoding "{}" is not supported; {})", name, encoding_advice());
 }
 
 void TextStream::read_more() {
@@ -121,7 +125,7 @@ void TextStream::read_more() {
     }
     bytes += read();
     const auto guess = guess_encoding(bytes);
-    if (guess.empty()) source_.fail("it is not UTF-8, and its encoding is unclear; {}", kAdvice);
+    if (guess.empty()) source_.fail("it is not UTF-8, and its encoding is unclear; {}", encoding_advice());
     use_encoding(guess);
     if (guess != "UTF-8") note_encoding(source_, guess, bytes);
   }
@@ -143,7 +147,7 @@ void TextStream::decode(std::string_view bytes) {
   ucnv_convertEx(encoder_.getAlias(), decoder_.getAlias(), &output, text_.data() + text_.size(), &input,
                  input + bytes.size(), pivot.begin(), &pivot_start, &pivot_end, pivot.end(), /*reset=*/0,
                  /*flush=*/static_cast<UBool>(ended_), &status);
-  if (status > U_ZERO_ERROR) source_.fail("it cannot be read as {}; {}", encoding_, kAdvice);
+  if (status > U_ZERO_ERROR) source_.fail("it cannot be read as {}; {}", encoding_, encoding_advice());
   text_.resize(output - text_.data());
   if (broken > 0) report_broken(old_size, broken, bytes.size());
 }
@@ -156,7 +160,7 @@ void TextStream::report_broken(size_t from, size_t count, size_t byte_count) {
   for (size_t counted = start_; count > 0; --count) {
     const size_t at = text.find(kReplacement, from);
     if (broken_.shows_more_lines() || too_many) line += count_line_ends(text.substr(counted, at - counted));
-    if (too_many) source_.fail_at(line, "from here on it is not {}; {}", encoding_, kAdvice);
+    if (too_many) source_.fail_at(line, "from here on it is not {}; {}", encoding_, encoding_advice());
     broken_.add(line);
     counted = at;
     from = at + kReplacement.size();

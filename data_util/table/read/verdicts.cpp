@@ -3,6 +3,7 @@
 #include "data_util/table/column_names.h"
 #include "data_util/table/read/formats.h"
 #include "data_util/table/values.h"
+#include "getConfig/setting_name.h"
 
 namespace sentio::tables {
 namespace {
@@ -54,7 +55,8 @@ class VerdictReader : public TableReader {
   size_t verdict_column_;
   std::vector<size_t> label_columns_;
   bool has_verdicts_;
-  Tally rejected_{"labels that were rejected or ignored, read as blank unless --verbatim is set"};
+  Tally rejected_{
+      fmt::format("labels that were rejected or ignored, read as blank unless {} is set", setting_name("verbatim"))};
 };
 
 }  // namespace

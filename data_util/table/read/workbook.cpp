@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data_util/table/column_names.h"
+#include "getConfig/setting_name.h"
 
 namespace sentio::tables {
 namespace {
@@ -17,12 +18,12 @@ const Sheet& choose_sheet(const Source& source, const std::vector<Sheet>& sheets
   std::ranges::transform(sheets, names.begin(), &Sheet::name);
   if (!wanted.empty()) {
     if (const auto found = find_by_name_or_position(names, wanted)) return sheets[*found];
-    source.fail(R"(it has no sheet "{}"; set --sheet to one of {})", wanted, numbered(names));
+    source.fail(R"(it has no sheet "{}"; set {} to one of {})", wanted, setting_name("sheet"), numbered(names));
   }
   const auto first = std::ranges::find_if(sheets, has_data);
   if (first == sheets.end()) source.fail("the workbook is empty; export it again");
   if (std::any_of(first + 1, sheets.end(), has_data)) {
-    source.fail("several sheets hold data; set --sheet to one of {}", numbered(names));
+    source.fail("several sheets hold data; set {} to one of {}", setting_name("sheet"), numbered(names));
   }
   return *first;
 }

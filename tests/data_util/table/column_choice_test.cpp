@@ -34,7 +34,7 @@ TEST_CASE("a column that is constant, mostly blank or not prose is not the text"
   CHECK(text_columns({{"序号", {"{}"}}, {"收货地", {"某省某市某区科技园南路{}号某某大厦"}}, {"感受", chinese()}}) ==
         Texts{"感受"});
   CHECK_THAT(why_refused(csv_of({{"stars", {"1", "5"}}, {"review", {"https://shop.example/{}"}}})),
-             ContainsSubstring("no column looks like the text; set --text-column"));
+             ContainsSubstring("no column looks like the text; set text_column"));
 }
 
 TEST_CASE("a sparse or repetitive column is the text if nothing else is") {

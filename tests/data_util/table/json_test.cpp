@@ -84,7 +84,7 @@ TEST_CASE("replies and answers inside a review are not the rows") {
 
 TEST_CASE("several arrays of reviews ask for a choice") {
   const auto* bytes = R"({"train": [{"text": "Very good"}], "more": {"test": [{"text": "Very bad"}]}})";
-  CHECK_THAT(refusal("a", bytes), ContainsSubstring(R"(set --sheet to one of 1 "train", 2 "more.test")"));
+  CHECK_THAT(refusal("a", bytes), ContainsSubstring(R"(set sheet to one of 1 "train", 2 "more.test")"));
   CHECK(parse("a", bytes, with(&InputConfig::sheet, "more.test"))[1] == Texts{"Very bad"});
   CHECK(parse("a", bytes, with(&InputConfig::sheet, "1"))[1] == Texts{"Very good"});
   CHECK_THAT(refusal("a", bytes, with(&InputConfig::sheet, "dev")), ContainsSubstring(R"(no array "dev")"));

@@ -44,7 +44,7 @@ TEST_CASE("the scale is seen in a file that is sorted by rating") {
 
 TEST_CASE("stars refuses a scale in doubt, and a cell that is no rating") {
   for (const auto& cells : std::vector<Texts>{{"1", "7"}, {"0", "4"}, {"0", "1"}, {"20", "100"}, {"-1", "5"}}) {
-    CHECK_THAT(fault("stars", cells), ContainsSubstring("scale is in doubt; set --label-map to stars/5"));
+    CHECK_THAT(fault("stars", cells), ContainsSubstring("scale is in doubt; set label_map to stars/5"));
   }
   CHECK_THAT(fault("stars/5", {"5", "8"}), ContainsSubstring(R"(line 3: "8" is no rating out of 5)"));
   CHECK_THAT(fault("stars", {"Good", "Hmm"}), ContainsSubstring(R"(line 3: "Hmm" is no rating)"));

@@ -41,10 +41,10 @@ TEST_CASE("a doubt lists the columns and the flag, which settles it") {
   const std::string csv = "review,comment,polarity,sentiment\nit is good,it is fine,1,0\n";
   CHECK_THAT(
       error_of([&] { last_review(csv); }),
-      ContainsSubstring(R"(1 "review" (such as "it is good"), 2 "comment" (such as "it is fine"); set --text-column)"));
+      ContainsSubstring(R"(1 "review" (such as "it is good"), 2 "comment" (such as "it is fine"); set text_column)"));
   auto config = with(&InputConfig::text_column, "COMMENT");
   CHECK_THAT(error_of([&] { last_review(csv, config); }),
-             ContainsSubstring(R"(3 "polarity" (such as "1"), 4 "sentiment" (such as "0"); set --label-column)"));
+             ContainsSubstring(R"(3 "polarity" (such as "1"), 4 "sentiment" (such as "0"); set label_column)"));
   config.label_column = "4";
   CHECK(last_review(csv, config) == Texts{"it is fine", "0"});
   config.label_column = "5";

@@ -87,7 +87,7 @@ TEST_CASE("a column with no name may start far down a sheet") {
 TEST_CASE("several sheets with data ask for a choice") {
   CHECK(parse_book("", kReview).size() == 2);
   CHECK_THAT(error_of([] { parse_book(kHeader, kReview); }),
-             ContainsSubstring(R"(--sheet to one of 1 "One", 2 "Two")"));
+             ContainsSubstring(R"(set sheet to one of 1 "One", 2 "Two")"));
   CHECK(parse_book(kHeader, kReview, with(&InputConfig::sheet, "two")).size() == 2);
   CHECK(parse_book(kHeader, kReview, with(&InputConfig::sheet, "1")).size() == 1);
 }
