@@ -188,7 +188,8 @@ std::optional<size_t> find_by_name_or_position(std::span<const std::string> name
 
 std::vector<size_t> find_several(std::span<const std::string> names, std::string_view wanted) {
   std::vector<size_t> columns;
-  for (size_t end = wanted.size(); end != std::string_view::npos && end > 0;) {
+  size_t end = wanted.size();
+  while (end != std::string_view::npos && end > 0) {
     const auto name = wanted.substr(0, end);
     auto column = find_by_name_or_position(names, name);
     if (!column) column = find_by_name_or_position(names, trim(name));

@@ -4,7 +4,6 @@
 #include <charconv>
 #include <chrono>
 #include <cmath>
-#include <utility>
 
 #include <fmt/format.h>
 #include <unicode/unistr.h>
@@ -102,12 +101,15 @@ void unescape_characters(std::string& text) {
   if (text.find("_x") == std::string::npos) return;
   icu::UnicodeString units;  // UTF-16, since an emoji takes two escapes
   std::string_view rest = text;
-  for (size_t at = 0; (at = rest.find("_x", at)) != std::string_view::npos;) {
+  size_t at = rest.find("_x");
+  while (at != std::string_view::npos) {
     if (const auto unit = escape_at(rest.substr(at))) {
-      units.append(icu::UnicodeString::fromUTF8(rest.substr(0, at))).append(*unit);
-      rest.remove_prefix(std::exchange(at, 0) + kEscapeSize);
+      units.append(icu::UnicodeString::fromUTF8(rest.substr(0, at)));
+      units.append(*unit);
+      rest.remove_prefix(at + kEscapeSize);
+      at = rest.find("_x");
     } else {
-      ++at;
+      at = rest.find("_x", at + 1);
     }
   }
   units.append(icu::UnicodeString::fromUTF8(rest));

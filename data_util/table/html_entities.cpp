@@ -43,7 +43,8 @@ const std::string& look_up(std::string_view reference) {
   const auto found = known.find(reference);
   if (found != known.end()) return found->second;
   if (known.size() == kMostKept) known.clear();
-  return known.emplace(reference, parse_reference(reference)).first->second;
+  const auto added = known.emplace(reference, parse_reference(reference)).first;
+  return added->second;
 }
 
 struct Decoded {

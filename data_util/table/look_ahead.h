@@ -19,7 +19,8 @@ class LookAhead {
   LookAhead() = default;
 
   explicit LookAhead(NextRow rest, size_t count = 1000) : rest_(std::move(rest)) {
-    for (size_t bytes = 0; sample_.size() < count && bytes < 2 * kMaxRowBytes;) {
+    size_t bytes = 0;
+    while (sample_.size() < count && bytes < 2 * kMaxRowBytes) {
       Row row;
       ended_ = !rest_(row);
       if (ended_) break;
@@ -35,10 +36,11 @@ class LookAhead {
 
   bool next(Row& row) {
     if (given_ < sample_.size()) {
-      row = std::move(sample_[given_++]);
+      row = std::move(sample_[given_]);
+      ++given_;
       return true;
     }
-    ended_ = ended_ || !rest_(row);
+    if (!ended_) ended_ = !rest_(row);
     return !ended_;
   }
 

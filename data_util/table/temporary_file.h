@@ -29,7 +29,8 @@ class TemporaryFile {
 
   // Ends the writing, and goes back to the start.
   std::shared_ptr<std::FILE> rewind() {
-    check(std::fflush(file_.get()) == 0 && std::fseek(file_.get(), 0, SEEK_SET) == 0);
+    check(std::fflush(file_.get()) == 0);
+    check(std::fseek(file_.get(), 0, SEEK_SET) == 0);
     return file_;
   }
 

@@ -19,7 +19,8 @@ std::string marked_encoding(std::string_view bytes) {
 
 bool is_mostly_utf8(std::string_view bytes) {
   int64_t balance = 0;
-  for (int32_t at = 0, size = bytes.size(); at < size;) {
+  const auto size = static_cast<int32_t>(bytes.size());
+  for (int32_t at = 0; at < size;) {
     UChar32 character = 0;
     U8_NEXT(bytes, at, size, character);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
     if (character > 0x7F) ++balance;

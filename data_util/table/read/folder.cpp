@@ -31,8 +31,11 @@ Listing list(const Path& folder) {
     auto name = entry.path().filename().string();
     if (is_hidden(name)) continue;
     if (entry.is_other()) throw InputError("{} is a pipe or a device; move it away", entry.path().string());
-    Names& names = entry.is_directory() ? listing.folders : listing.files;
-    names.push_back(std::move(name));
+    if (entry.is_directory()) {
+      listing.folders.push_back(std::move(name));
+    } else {
+      listing.files.push_back(std::move(name));
+    }
   }
   if (error) throw InputError("cannot read {}: {}", folder.string(), error.message());
   for (auto* names : {&listing.files, &listing.folders}) {

@@ -20,7 +20,8 @@ class JoinedColumns {
     std::map<std::string, int> repeats;
     for (const auto& name : names) {
       const auto key = fold(name);
-      const int repeat = ++repeats[key];
+      int& repeat = repeats[key];
+      ++repeat;
       const auto [entry, is_new] = positions_.try_emplace({key, repeat}, names_.size());
       if (is_new) names_.push_back(name);
       positions.push_back(entry->second);

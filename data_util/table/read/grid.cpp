@@ -16,7 +16,7 @@ class GridReader : public FixedColumns {
       : source_(std::move(source)), rows_(std::move(rows)), is_verbatim_(config.verbatim) {
     const auto start = find_table_start(rows_.sample(), config);
     Tally titles("title rows above the table, skipped");
-    for (const auto& row : rows_.sample().first(start.title_rows)) (is_blank(row) ? blank_ : titles).add(row.line);
+    for (const auto& row : rows_.sample().first(start.title_rows)) count_skipped(row, titles);
     titles.report(source_);
     rows_.skip(start.title_rows);
     if (start.has_header) rows_.next(header_);
@@ -54,14 +54,21 @@ class GridReader : public FixedColumns {
   }
 
  private:
+  void count_skipped(const Row& row, Tally& unless_blank) {
+    if (is_blank(row)) {
+      blank_.add(row.line);
+    } else {
+      unless_blank.add(row.line);
+    }
+  }
+
   void skip_subheaders() {
     Tally skipped(fmt::format("further rows of the header, skipped ({} keeps them)", setting_name("verbatim")));
     subheaders_.resize(count_subheaders(rows_.sample()));
     for (auto& row : subheaders_) {
       rows_.next(row);
       fit(row);
-      auto& tally = is_blank(row) ? blank_ : skipped;
-      tally.add(row.line);
+      count_skipped(row, skipped);
     }
     skipped.report(source_);
   }

@@ -40,9 +40,10 @@ std::vector<bool> find_furniture(const std::vector<ImageLine>& lines) {
   const ImageLine* main = nullptr;
   const auto weight = [](const ImageLine& line) { return line.confidence * static_cast<float>(line.text.size()); };
   for (const auto& line : lines) {
-    furniture.push_back(lines.size() > 1 && is_status_bar_or_date(line, furniture.empty()));
-    if (!furniture.back() && (main == nullptr || weight(line) * line.contrast > weight(*main) * main->contrast))
-      main = &line;
+    const bool is_first = furniture.empty();
+    furniture.push_back(lines.size() > 1 && is_status_bar_or_date(line, is_first));
+    if (furniture.back()) continue;
+    if (main == nullptr || weight(line) * line.contrast > weight(*main) * main->contrast) main = &line;
   }
   for (size_t i = 0; main != nullptr && i < lines.size(); ++i) {
     const auto& [text, confidence, contrast] = lines[i];
@@ -57,7 +58,9 @@ class ImageReader : public FixedColumns {
   explicit ImageReader(const Source& source) : FixedColumns({"text"}), text_(text_of_image(source)) {}
 
   bool next(Row& row) override {
-    row = {{{std::exchange(text_, {})}}, 1};
+    row.line = 1;
+    row.cells = {Cell{text_}};
+    text_.clear();  // an image is one row
     return !row.cells[0].text.empty();
   }
 
@@ -95,8 +98,10 @@ ImageText join_lines(const std::vector<ImageLine>& lines) {
         after_gap = true;
         continue;
       }
-      if (std::exchange(after_gap, false) && last != 0 && !is_wide(last) && !is_wide(letter)) joined.text += ' ';
-      joined.text += to_utf8(last = letter);
+      if (after_gap && last != 0 && !is_wide(last) && !is_wide(letter)) joined.text += ' ';
+      joined.text += to_utf8(letter);
+      after_gap = false;
+      last = letter;
     }
   }
   return joined;

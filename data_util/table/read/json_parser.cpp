@@ -41,7 +41,8 @@ class Handler {
 
   // Python writes NaN for a blank.
   bool on_double(double value, Text end, Error& error) {
-    return std::isnan(value) ? on_null(error) : give(end, Cell::Kind::kNumber);
+    if (std::isnan(value)) return on_null(error);
+    return give(end, Cell::Kind::kNumber);
   }
 
   bool is_inside_value() const { return depth_ > 0; }
@@ -93,7 +94,9 @@ class Handler {
 json::parse_options lenient_options() {
   json::parse_options options;
   options.max_depth = kMaxNesting;
-  options.allow_comments = options.allow_trailing_commas = options.allow_infinity_and_nan = true;
+  options.allow_comments = true;
+  options.allow_trailing_commas = true;
+  options.allow_infinity_and_nan = true;
   options.allow_invalid_utf16 = true;  // half an emoji, where a text was cut
   return options;
 }

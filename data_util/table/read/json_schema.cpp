@@ -114,7 +114,11 @@ void JsonCursor::key(std::string_view name) {
     return;
   }
   const auto known = object.member_by_key.find(name);
-  level.value_field = known != object.member_by_key.end() ? known->second : new_key_(level.field, name);
+  if (known != object.member_by_key.end()) {
+    level.value_field = known->second;
+  } else {
+    level.value_field = new_key_(level.field, name);
+  }
   if (level.value_field != kUnknownField) level.likely_position = schema[level.value_field].position + 1;
 }
 

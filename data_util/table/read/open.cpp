@@ -86,7 +86,8 @@ Table open_text_table(TextStream text, const InputConfig& config) {
   const auto extension = format_extension(text.source().path().native());
   const auto separator = find_separator(text.ahead(), extension == ".csv" || extension == ".tsv", config);
   if (separator) return open_delimited(std::move(text), *separator, config);
-  return has_fasttext_label(start) ? open_fasttext(std::move(text)) : open_plain_lines(std::move(text));
+  if (has_fasttext_label(start)) return open_fasttext(std::move(text));
+  return open_plain_lines(std::move(text));
 }
 
 Table open_file(const Source& source, const InputConfig& config) {

@@ -27,7 +27,8 @@ class ParquetReader : public FixedColumns {
       if (!next_batch_.valid()) return false;
       guarded([&] { read_batch(); });
     }
-    row.line = ++given_;
+    ++given_;
+    row.line = given_;
     row.cells.resize(batch_.size());
     for (size_t i = 0; i < batch_.size(); ++i) batch_[i].read(in_batch_, row.cells[i]);
     ++in_batch_;

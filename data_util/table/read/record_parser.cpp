@@ -30,8 +30,9 @@ size_t line_end_size(std::string_view text) {
 
 void assign_unquoted(std::string& cell, std::string_view inside) {
   cell.clear();
-  for (size_t quote = 0; (quote = inside.find('"')) != kNowhere; inside.remove_prefix(quote + 2)) {
+  for (size_t quote = inside.find('"'); quote != kNowhere; quote = inside.find('"')) {
     cell += inside.substr(0, quote + 1);
+    inside.remove_prefix(quote + 2);
   }
   cell += inside;
 }
@@ -44,7 +45,8 @@ RecordParser::Record RecordParser::parse(std::string_view text, Row& row) {
   size_t count = 0;
   for (size_t start = 0, end = 0; start <= line_end && count <= kMaxColumns; start = end + 1) {
     if (count == row.cells.size()) row.cells.emplace_back();
-    auto& cell = row.cells[count++];
+    auto& cell = row.cells[count];
+    ++count;
     cell.kind = Cell::Kind::kText;
     if (const size_t open = skip_spaces(text, start); open < line_end && text[open] == '"') {
       const size_t close = find_closing_quote(text, open);

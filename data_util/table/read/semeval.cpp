@@ -58,14 +58,18 @@ class SemEvalReader : public FixedColumns {
     if (name != "sentence") return;
     if (terms_.empty() && keeps_bare_) terms_.push_back(sentence_);
     if (terms_.empty()) bare_.add(sentence_.line);
-    for (Row& term : std::exchange(terms_, {})) {
+    for (Row& term : terms_) {
       for (const Column column : {kId, kText}) term.cells[column] = sentence_.cells[column];
       ready_.push_back(std::move(term));
     }
+    terms_.clear();
   }
 
   void add_text(std::string_view more) {
-    if (in_text_) text_.source().check_cell(line(), (sentence_.cells[kText].text += more).size());
+    if (!in_text_) return;
+    std::string& text = sentence_.cells[kText].text;
+    text += more;
+    text_.source().check_cell(line(), text.size());
   }
 
   TextStream text_;

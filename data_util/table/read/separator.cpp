@@ -20,7 +20,9 @@ enum class Evidence : uint8_t { kNone, kEvenRows, kTypedColumn, kHeader };
 std::vector<Row> sample_records(std::string_view text, char separator) {
   std::vector<Row> rows;
   RecordParser parser(separator);
-  for (size_t at = 0, bytes = 0; at < text.size() && bytes < kMebibyte && rows.size() < 200;) {
+  size_t at = 0;
+  size_t bytes = 0;
+  while (at < text.size() && bytes < kMebibyte && rows.size() < 200) {
     Row row;
     const size_t size = parser.parse(text.substr(at), row).size;
     at += size;

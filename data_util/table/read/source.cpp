@@ -63,13 +63,19 @@ std::string Source::read_whole(size_t most) const {
 
 std::string Source::read(size_t offset) const {
   if (offset < head_.size()) return head_.substr(offset);
-  return file_ && head_.size() == kChunkBytes ? read_chunk(offset) : "";
+  const bool head_is_all = !file_ || head_.size() != kChunkBytes;
+  if (head_is_all) return "";
+  return read_chunk(offset);
 }
 
 std::string Source::read_chunk(size_t offset) const {
   std::string bytes(kChunkBytes, '\0');
-  const ssize_t size = is_rereadable_ ? ::pread(::fileno(file_.get()), bytes.data(), bytes.size(), offset)
-                                      : static_cast<ssize_t>(std::fread(bytes.data(), 1, bytes.size(), file_.get()));
+  ssize_t size = 0;
+  if (is_rereadable_) {
+    size = ::pread(::fileno(file_.get()), bytes.data(), bytes.size(), offset);
+  } else {
+    size = static_cast<ssize_t>(std::fread(bytes.data(), 1, bytes.size(), file_.get()));
+  }
   if (size < 0 || std::ferror(file_.get()) != 0) fail_to_read(name_);
   bytes.resize(size);
   return bytes;

@@ -47,9 +47,10 @@ Picture decode(const Source& image) {
   }
   size_t next_page = 0;
   Picture picture;
-  if (has_header) {
-    picture.reset(L_FORMAT_IS_TIFF(format) ? pixReadMemFromMultipageTiff(bytes, file.size(), &next_page)
-                                           : pixReadMem(bytes, file.size()));
+  if (has_header && L_FORMAT_IS_TIFF(format)) {
+    picture.reset(pixReadMemFromMultipageTiff(bytes, file.size(), &next_page));
+  } else if (has_header) {
+    picture.reset(pixReadMem(bytes, file.size()));
   }
   if (!picture) image.fail("the image is damaged; save it again");
   if (next_page != 0) image.fail("the image has several pages; save each as a file of its own");
@@ -117,9 +118,11 @@ class Reader {
  private:
   tesseract::TessBaseAPI& engine() {
     if (engine_) return *engine_;
-    engine_.emplace().SetVariable("debug_file", "/dev/null");
+    engine_.emplace();
+    engine_->SetVariable("debug_file", "/dev/null");
     const char* folder = std::getenv("TESSDATA_PREFIX");  // NOLINT(concurrency-mt-unsafe): nothing sets it
-    if (engine_->Init(folder ? folder : SENTIO_TESSDATA, language_, tesseract::OEM_LSTM_ONLY) != 0) {
+    const int status = engine_->Init(folder ? folder : SENTIO_TESSDATA, language_, tesseract::OEM_LSTM_ONLY);
+    if (status != 0) {
       throw std::runtime_error(
           fmt::format("Tesseract lacks {}.traineddata; set TESSDATA_PREFIX to its folder", language_));
     }
@@ -140,8 +143,8 @@ class Reader {
     for (bool more = line != nullptr; more; more = line->Next(tesseract::RIL_TEXTLINE)) {
       const std::unique_ptr<char[]> text(line->GetUTF8Text(tesseract::RIL_TEXTLINE));  // NOLINT(*-avoid-c-arrays)
       if (!text || trim(text.get()).empty()) continue;
-      auto& box =
-          lines.emplace_back(ImageLine{std::string(trim(text.get())), line->Confidence(tesseract::RIL_TEXTLINE)}).box;
+      lines.emplace_back(ImageLine{std::string(trim(text.get())), line->Confidence(tesseract::RIL_TEXTLINE)});
+      Rectangle& box = lines.back().box;
       line->BoundingBox(tesseract::RIL_TEXTLINE, &box.x, &box.y, &box.w, &box.h);
       box.w -= box.x;
       box.h -= box.y;
@@ -158,7 +161,10 @@ class Reader {
 
 double chinese_share(std::string_view text) {
   size_t wide = 0;
-  for (size_t at = 0; at < text.size();) wide += is_wide(next_letter(text, at)) ? 3 : 0;
+  for (size_t at = 0; at < text.size();) {
+    const char32_t letter = next_letter(text, at);
+    if (is_wide(letter)) wide += 3;  // its bytes in UTF-8
+  }
   return static_cast<double>(wide) / static_cast<double>(text.size());
 }
 
@@ -185,7 +191,8 @@ std::vector<ImageLine> recognise_lines(const Source& image) {
   for (auto& first : Reader("chi_sim", picture, image, deadline).all_lines()) {
     ImageLine& line = lines.emplace_back(first);
     const auto try_in = [&](Reader& language, float margin) {
-      if (auto other = language.reread(first.box); other.confidence > line.confidence + margin) line = std::move(other);
+      auto other = language.reread(first.box);
+      if (other.confidence > line.confidence + margin) line = std::move(other);
     };
     // The others are sure of themselves on what they cannot read, so they must win clearly.
     const double share = chinese_share(first.text);

@@ -22,8 +22,8 @@ std::string encoding_advice() {
 
 int64_t count_line_ends(std::string_view text) {
   int64_t count = 0;
-  for (size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++count;
-  for (size_t at = 0; (at = text.find('\r', at)) != std::string_view::npos; ++at) {
+  for (size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++count;
+  for (size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
     if (first_line(text.substr(at)).size_with_end == 1) ++count;
   }
   return count;
@@ -32,7 +32,8 @@ int64_t count_line_ends(std::string_view text) {
 void replace_and_count(const void* count, UConverterToUnicodeArgs* output, const char* /*bytes*/, int32_t /*size*/,
                        UConverterCallbackReason reason, UErrorCode* status) {
   if (reason > UCNV_IRREGULAR) return;  // a notice of a reset or a close
-  ++*static_cast<size_t*>(const_cast<void*>(count));
+  size_t& broken = *static_cast<size_t*>(const_cast<void*>(count));
+  ++broken;
   *status = U_ZERO_ERROR;
   ucnv_cbToUWriteUChars(output, u"\uFFFD", 1, 0, status);
 }
@@ -71,14 +72,19 @@ Line first_line(std::string_view text) {
 TextStream::TextStream(Source source, const std::string& encoding) : source_(std::move(source)) {
   // A mark cannot be there by chance, so it outranks an option that may be meant for another file.
   const auto marked = marked_encoding(source_.head());
-  if (!marked.empty() || !encoding.empty()) use_encoding(marked.empty() ? encoding : marked);
+  if (!marked.empty()) {
+    use_encoding(marked);
+  } else if (!encoding.empty()) {
+    use_encoding(encoding);
+  }
   while (ahead().starts_with(kByteOrderMark)) skip(kByteOrderMark.size());
 }
 
 std::string_view TextStream::ahead() {
   constexpr size_t kLeast = kMaxRowBytes + 16;
   if (!ended_ && text_.size() - start_ < kLeast) {
-    text_.erase(0, std::exchange(start_, 0));
+    text_.erase(0, start_);
+    start_ = 0;
     while (!ended_ && text_.size() < 2 * kLeast - kMebibyte) read_more();
   }
   return std::string_view(text_).substr(start_);
@@ -157,7 +163,8 @@ void TextStream::report_broken(size_t from, size_t count, size_t byte_count) {
   const std::string_view text = text_;
   const bool too_many = count > 8 && count * 50 > byte_count;
   int64_t line = line_;
-  for (size_t counted = start_; count > 0; --count) {
+  size_t counted = start_;
+  for (size_t i = 0; i < count; ++i) {
     const size_t at = text.find(kReplacement, from);
     if (broken_.shows_more_lines() || too_many) line += count_line_ends(text.substr(counted, at - counted));
     if (too_many) source_.fail_at(line, "from here on it is not {}; {}", encoding_, encoding_advice());

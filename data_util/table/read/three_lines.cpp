@@ -25,18 +25,21 @@ class ThreeLineReader : public FixedColumns {
       source_.fail_at(row.line, "expected three lines: a text with {}, its target and its label", kTargetMark);
     }
     for (size_t at = first; at != std::string::npos; at = text.find(kTargetMark, at + target.size())) {
-      source_.check_cell(row.line, text.replace(at, kTargetMark.size(), target).size());
+      text.replace(at, kTargetMark.size(), target);
+      source_.check_cell(row.line, text.size());
     }
     const auto offset = std::to_string(count_code_points(std::string_view(text).substr(0, first)));
-    row.cells = {{std::move(text)}, {target}, {next_line()}, {offset, Cell::Kind::kNumber}};
-    if (row.cells[2].text.find(kTargetMark) != std::string::npos) source_.fail_at(row.line, "its label is missing");
+    std::string label = next_line();
+    if (label.find(kTargetMark) != std::string::npos) source_.fail_at(row.line, "its label is missing");
+    row.cells = {{std::move(text)}, {target}, {std::move(label)}, {offset, Cell::Kind::kNumber}};
     return true;
   }
 
  private:
   std::string next_line() {
     Row line;
-    return lines_->next(line) ? std::string(trim(line.cells[0].text)) : "";
+    if (!lines_->next(line)) return "";
+    return std::string(trim(line.cells[0].text));
   }
 
   Source source_;

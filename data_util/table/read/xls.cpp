@@ -73,9 +73,7 @@ class XlsRows : public SheetRows {
         read_rk_numbers();
         break;
       case XlsRecord::kBoolErr:
-        start_cell(Type::kBoolean);
-        entries_.back().value = records_.read<uint8_t>();
-        if (records_.read<uint8_t>() != 0) entries_.back().type = Type::kError;
+        read_boolean_or_error();
         break;
       case XlsRecord::kFormula:
         read_formula();
@@ -115,13 +113,21 @@ class XlsRows : public SheetRows {
     texts_.push_back(records_.read_text(length, book_->code_page));
   }
 
+  void read_boolean_or_error() {
+    start_cell(Type::kBoolean);
+    entries_.back().value = records_.read<uint8_t>();
+    const bool is_error = records_.read<uint8_t>() != 0;
+    if (is_error) entries_.back().type = Type::kError;
+  }
+
   // One number, or those of neighbouring cells.
   void read_rk_numbers() {
     constexpr size_t kNumberBytes = 6;
     const auto row = records_.read<uint16_t>();
     for (auto column = records_.read<uint16_t>(); records_.rest().size() >= kNumberBytes; ++column) {
       const auto style = records_.read<uint16_t>();
-      add({row, column, style, Type::kNumber, value_of_rk(records_.read<uint32_t>())});
+      const auto rk = records_.read<uint32_t>();
+      add({row, column, style, Type::kNumber, value_of_rk(rk)});
     }
   }
 
@@ -157,7 +163,8 @@ class XlsRows : public SheetRows {
     const auto first = records_.read<uint16_t>();
     const auto last = records_.read<uint16_t>();
     records_.skip(4);  // the width and the style
-    if ((records_.read<uint8_t>() & 1) != 0) hide_columns(first, last);
+    const bool is_hidden = (records_.read<uint8_t>() & 1) != 0;
+    if (is_hidden) hide_columns(first, last);
   }
 
   Cell cell_of(const Entry& entry) {

@@ -24,6 +24,11 @@ void read_sheet_entry(XlsRecords& records, XlsBook& book) {
   if (is_worksheet) book.sheets.push_back({records.read_text(length, book.code_page), offset, is_hidden});
 }
 
+void read_date_system(XlsRecords& records, XlsBook& book) {
+  const bool is_1904 = records.read<uint16_t>() != 0;
+  if (is_1904) book.formats.count_from_1904();
+}
+
 void read_format(XlsRecords& records, XlsBook& book) {
   const auto id = records.read<uint16_t>();
   const size_t length = book.code_page.empty() ? records.read<uint16_t>() : records.read<uint8_t>();
@@ -47,7 +52,7 @@ void read_record(XlsRecord type, XlsRecords& records, XlsBook& book) {
       if (!book.code_page.empty()) book.code_page = code_page_name(records.read<uint16_t>());
       break;
     case XlsRecord::kDate1904:
-      if (records.read<uint16_t>() != 0) book.formats.count_from_1904();
+      read_date_system(records, book);
       break;
     case XlsRecord::kFormat:
       read_format(records, book);
@@ -78,8 +83,9 @@ XlsBook read_xls_book(const Source& source) {
   const auto version = records.read<uint16_t>();
   if (first != XlsRecord::kBof || (version != kExcel95 && version != kExcel97)) fail_as_damaged_xls(source);
   if (version == kExcel95) book.code_page = code_page_name(1252);
-  for (XlsRecord type = records.next(); type != XlsRecord::kEof; type = records.next())
+  for (XlsRecord type = records.next(); type != XlsRecord::kEof; type = records.next()) {
     read_record(type, records, book);
+  }
   return book;
 }
 

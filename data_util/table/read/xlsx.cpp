@@ -67,7 +67,8 @@ class XlsxRows : public SheetRows {
       const size_t line = parse_index(tag["r"], row_.line + 1);
       if (line == 0 || line > kMaxSheetRows) book_->archive().fail_as_damaged("it has more rows than Excel can hold");
       row_ = {{}, static_cast<int64_t>(line)};
-      column_ = row_bytes_ = 0;
+      column_ = 0;
+      row_bytes_ = 0;
       has_lost_value_ = false;
     } else if (tag.name == "f") {
       has_formula_ = true;
@@ -88,7 +89,8 @@ class XlsxRows : public SheetRows {
     if (tag == "c") {
       close_cell();
     } else if (tag == "row" && (has_lost_value_ || !is_blank(row_))) {
-      ready_.push_back({std::exchange(row_.cells, {}), row_.line});
+      ready_.push_back({std::move(row_.cells), row_.line});
+      row_.cells.clear();
     }
   }
 
@@ -99,8 +101,11 @@ class XlsxRows : public SheetRows {
     const bool is_error = type_ == "e";
     const bool is_unsaved = has_formula_ && cell.text.empty() && type_ != "str";  // a result may be the empty text
     if (is_error || is_unsaved) {
-      Tally& tally = is_error ? errors_ : unsaved_;
-      tally.add(row_.line);
+      if (is_error) {
+        errors_.add(row_.line);
+      } else {
+        unsaved_.add(row_.line);
+      }
       has_lost_value_ = true;
       cell = {"", Cell::Kind::kNull};
     } else if (cell.text.empty()) {

@@ -90,7 +90,9 @@ void XlsxBook::read_styles(const std::string& part) {
     if (tag.name == "cellXfs") in_cell_styles = true;
     if (tag.name == "xf" && in_cell_styles) formats_.add_style(id);
   };
-  const auto close = [&](std::string_view tag) { in_cell_styles = in_cell_styles && tag != "cellXfs"; };
+  const auto close = [&](std::string_view tag) {
+    if (tag == "cellXfs") in_cell_styles = false;
+  };
   XmlPart(archive_, part, {open, close}).parse_all();
 }
 

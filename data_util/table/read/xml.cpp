@@ -37,7 +37,8 @@ XmlParser::XmlParser(XmlEvents events, Fail fail, const char* encoding)
   XML_SetUserData(parser_.get(), this);
   XML_SetStartElementHandler(parser_.get(), [](void* self, const char* name, const char** attributes) {
     guarded(self, [&](XmlParser& xml) {
-      if (++xml.depth_ > kMaxNesting) xml.fail_("its XML is nested too deeply");
+      ++xml.depth_;
+      if (xml.depth_ > kMaxNesting) xml.fail_("its XML is nested too deeply");
       xml.events_.open({without_prefix(name), attributes});
     });
   });

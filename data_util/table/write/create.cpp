@@ -1,4 +1,5 @@
 #include <set>
+#include <utility>
 
 #include "data_util/table/column_names.h"
 #include "data_util/table/values.h"
@@ -11,18 +12,26 @@ namespace {
 
 using namespace tables;
 
-// The first of a name keeps it, and the next becomes "name_2". Case is ignored, as it is by Excel's tables and SQL.
+std::string with_free_suffix(const std::string& name, const std::set<std::string>& taken) {
+  int suffix = 2;
+  while (taken.contains(fold(fmt::format("{}_{}", name, suffix)))) ++suffix;
+  return fmt::format("{}_{}", name, suffix);
+}
+
+// A repeated name becomes "name_2", "name_3" and so on. Case is ignored, as it is by Excel's tables and SQL.
 ColumnNames distinct_names(const ColumnNames& columns) {
   std::set<std::string> taken;
   for (const auto& name : columns) taken.insert(fold(name));
   std::set<std::string> seen;
   ColumnNames names;
   for (const auto& name : columns) {
-    names.push_back(name.empty() ? name_by_position(names.size()) : name);
-    if (seen.insert(fold(names.back())).second) continue;
-    int suffix = 2;
-    while (!taken.insert(fold(fmt::format("{}_{}", names.back(), suffix))).second) ++suffix;
-    names.back() += fmt::format("_{}", suffix);
+    std::string distinct = name.empty() ? name_by_position(names.size()) : name;
+    const bool is_first = seen.insert(fold(distinct)).second;
+    if (!is_first) {
+      distinct = with_free_suffix(distinct, taken);
+      taken.insert(fold(distinct));
+    }
+    names.push_back(std::move(distinct));
   }
   return names;
 }

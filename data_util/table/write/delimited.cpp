@@ -36,8 +36,10 @@ class DelimitedWriter final : public TableWriter {
     });
     if (quoted) line_ += '"';
     if (looks_like_formula(text)) line_ += '\'';
-    for (size_t quote = 0; (quote = text.find('"')) != std::string_view::npos; text.remove_prefix(quote + 1)) {
-      line_.append(text.substr(0, quote + 1)) += '"';
+    for (size_t quote = text.find('"'); quote != std::string_view::npos; quote = text.find('"')) {
+      line_ += text.substr(0, quote + 1);
+      line_ += '"';
+      text.remove_prefix(quote + 1);
     }
     line_ += text;
     if (quoted) line_ += '"';

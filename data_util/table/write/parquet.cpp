@@ -105,7 +105,8 @@ class ParquetWriter : public TableWriter {
     PARQUET_ASSIGN_OR_THROW(const auto stream, arrow::io::FileOutputStream::Open(file().temporary_path()));
     PARQUET_ASSIGN_OR_THROW(const auto writer, parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(),
                                                                                 stream, options, arrow_options));
-    for (cells_.rewind(); rows_left_ > 0;) {
+    cells_.rewind();
+    while (rows_left_ > 0) {
       PARQUET_THROW_NOT_OK(writer->NewBufferedRowGroup());
       PARQUET_THROW_NOT_OK(writer->WriteRecordBatch(*read_group(schema)));
     }
@@ -117,7 +118,8 @@ class ParquetWriter : public TableWriter {
     std::vector<arrow::StringBuilder> texts(columns_.size());
     std::string text;
     int64_t rows = 0;
-    for (size_t bytes = 0; rows_left_ > 0 && bytes < 16 * kMebibyte; --rows_left_, ++rows) {
+    size_t bytes = 0;
+    while (rows_left_ > 0 && bytes < 16 * kMebibyte) {
       for (size_t i = 0; i < texts.size(); ++i) {
         int64_t size = 0;
         cells_.read(&size, sizeof size);
@@ -127,9 +129,15 @@ class ParquetWriter : public TableWriter {
         if (!is_null && schema->field(i)->type()->id() == arrow::Type::DURATION) {
           text = std::to_string(microseconds_of_duration(text).value_or(0));
         }
-        PARQUET_THROW_NOT_OK(is_null ? texts[i].AppendNull() : texts[i].Append(text));
+        if (is_null) {
+          PARQUET_THROW_NOT_OK(texts[i].AppendNull());
+        } else {
+          PARQUET_THROW_NOT_OK(texts[i].Append(text));
+        }
         bytes += sizeof size + text.size();
       }
+      --rows_left_;
+      ++rows;
     }
     arrow::ArrayVector arrays(texts.size());
     for (size_t i = 0; i < texts.size(); ++i) {

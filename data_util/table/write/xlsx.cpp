@@ -67,7 +67,8 @@ class XlsxWriter final : public TableWriter {
     sheet_.write(xlsx::kSheetEnd);
     sheet_.rewind();
     write_start();  // again, now that the size is known
-    zip(path_of(sheet_.rewind().get()));
+    const auto sheet = sheet_.rewind();
+    zip(path_of(sheet.get()));
     file().commit();
   }
 
@@ -139,11 +140,13 @@ class XlsxWriter final : public TableWriter {
     const auto add = [&](const char* part, zip_source_t* bytes) {
       constexpr int kFastLevel = 2;
       const auto index = zip_file_add(archive.get(), part, bytes, 0);
-      check(index >= 0 && zip_set_file_compression(archive.get(), index, ZIP_CM_DEFLATE, kFastLevel) == 0);
+      check(index >= 0);
+      check(zip_set_file_compression(archive.get(), index, ZIP_CM_DEFLATE, kFastLevel) == 0);
     };
     check(archive != nullptr);
-    for (const auto& [part, xml] : xlsx::kFixedParts)
+    for (const auto& [part, xml] : xlsx::kFixedParts) {
       add(part, zip_source_buffer(archive.get(), xml.data(), xml.size(), 0));
+    }
     add(xlsx::kSheetPart, zip_source_file(archive.get(), sheet_path.c_str(), 0, ZIP_LENGTH_TO_END));
     check(zip_close(archive.get()) == 0);
     std::ignore = archive.release();
