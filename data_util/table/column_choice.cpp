@@ -21,7 +21,7 @@ using Columns = std::vector<Column>;
 constexpr int64_t kFewRows = 5;
 
 template <typename Test>
-Columns those_that(const Columns& columns, const Test& test) {
+Columns filter(const Columns& columns, const Test& test) {
   Columns passed;
   std::ranges::copy_if(columns, std::back_inserter(passed), test);
   return passed;
@@ -59,7 +59,7 @@ bool is_repetitive_text(const Column& column) {
   return column.prose.has_sentences() && !column.prose.is_constant() && !column.prose.has_replies();
 }
 
-// "Title" heads the names of films and products too, but those repeat and judge nothing.
+// A column named "Title" may hold the names of films or products, but those repeat and have no opinion words.
 bool is_title(const Column& column) {
   const auto& prose = column.prose;
   if (column.name.role != Role::kTitle || !prose.has_words() || prose.is_constant()) return false;
@@ -70,8 +70,8 @@ bool is_title(const Column& column) {
 bool is_follow_up(const Column& column) {
   const auto& prose = column.prose;
   if (column.name.role != Role::kFollowUp || prose.has_replies()) return false;
-  const bool is_more_than_yes = prose.distinct_bytes > 8 * prose.distinct;
-  return prose.written == 0 || prose.has_sentences() || (prose.has_words() && is_more_than_yes);
+  const bool is_longer_than_yes_or_no = prose.distinct_bytes > 8 * prose.distinct;
+  return prose.written == 0 || prose.has_sentences() || (prose.has_words() && is_longer_than_yes_or_no);
 }
 
 bool is_written_part(const Column& column) {
@@ -90,8 +90,8 @@ bool is_doubtful_text(const Column& column) {
          !prose.repeats();
 }
 
-// With no name to go by, and little or no prose in the table. The replies of a forum are its texts.
-bool is_last_resort(const Column& column, size_t width) {
+// For a table with no telling names and little prose. In a forum's export, the replies are the texts.
+bool is_fallback_text(const Column& column, size_t width) {
   const auto& prose = column.prose;
   if (is_named_text(column)) return prose.rows < kFewRows;
   if (column.name.role == Role::kReply) return is_varied_prose(column);
@@ -100,7 +100,7 @@ bool is_last_resort(const Column& column, size_t width) {
   return prose.has_sentences() && !column.holds_ratings;
 }
 
-bool is_outclassed(const Column& column, const Column& rival) {
+bool is_dominated(const Column& column, const Column& rival) {
   const auto& own = column.prose;
   const auto& other = rival.prose;
   if (other.is_mostly_blank()) return false;
@@ -111,16 +111,16 @@ int64_t text_score(const Column& column) {
   return (column.prose.distinct_bytes + 1) * (column.name.role == Role::kText ? 4 : 1);
 }
 
-// Those that no other candidate is clearly ahead of.
-std::vector<size_t> leaders(const Columns& candidates) {
-  auto left = those_that(candidates, [&](const Column& column) {
-    return std::ranges::none_of(candidates, [&](const Column& rival) { return is_outclassed(column, rival); });
+// The candidates that no other one clearly beats.
+std::vector<size_t> best_positions(const Columns& candidates) {
+  auto remaining = filter(candidates, [&](const Column& column) {
+    return std::ranges::none_of(candidates, [&](const Column& rival) { return is_dominated(column, rival); });
   });
-  if (std::ranges::any_of(left, is_named_text)) left = those_that(left, is_named_text);
+  if (std::ranges::any_of(remaining, is_named_text)) remaining = filter(remaining, is_named_text);
   int64_t best = 0;
-  for (const auto& column : left) best = std::max(best, text_score(column));
+  for (const auto& column : remaining) best = std::max(best, text_score(column));
   std::vector<size_t> positions;
-  for (const auto& column : left) {
+  for (const auto& column : remaining) {
     if (text_score(column) * 3 > best) positions.push_back(column.position);
   }
   return positions;
@@ -143,7 +143,7 @@ TextFinder::TextFinder(std::span<const std::string> names, std::span<const Row> 
   const auto meanings = meanings_of(names);
   for (size_t i = 0; i < width_; ++i) {
     if (i == taken) continue;
-    // "评价" heads ratings and labels as often as texts.
+    // A column named "评价" holds ratings or labels as often as texts.
     const bool holds_labels = contents[i].has_label_words() || contents[i].is_numeric();
     const bool holds_ratings = contents[i].filled >= kFewRows && contents[i].spells_ratings();
     columns_.push_back({i, meanings[i], ProseProfile(sample, i), holds_labels, holds_ratings});
@@ -152,24 +152,24 @@ TextFinder::TextFinder(std::span<const std::string> names, std::span<const Row> 
 
 std::vector<size_t> TextFinder::likely_columns() const {
   if (width_ == 1) return {0};
-  auto candidates = those_that(columns_, is_free_text);
-  if (candidates.empty()) candidates = those_that(columns_, is_blank_text);
-  if (candidates.empty()) candidates = those_that(columns_, is_repetitive_text);
+  auto candidates = filter(columns_, is_free_text);
+  if (candidates.empty()) candidates = filter(columns_, is_blank_text);
+  if (candidates.empty()) candidates = filter(columns_, is_repetitive_text);
   if (candidates.empty()) {
-    const auto parts = those_that(columns_, is_written_part);
-    if (!parts.empty()) return {parts[0].position};  // the others join it
+    const auto parts = filter(columns_, is_written_part);
+    if (!parts.empty()) return {parts[0].position};  // parts_around() adds the others
   }
-  if (candidates.empty()) candidates = those_that(columns_, is_doubtful_text);
+  if (candidates.empty()) candidates = filter(columns_, is_doubtful_text);
   if (candidates.empty()) {
-    candidates = those_that(columns_, [&](const Column& column) { return is_last_resort(column, width_); });
+    candidates = filter(columns_, [&](const Column& column) { return is_fallback_text(column, width_); });
   }
-  return leaders(candidates);
+  return best_positions(candidates);
 }
 
 std::vector<size_t> TextFinder::parts_around(size_t text) const {
-  auto titles = those_that(columns_, is_title);
+  auto titles = filter(columns_, is_title);
   // Of two titles, one is the product's.
-  if (titles.size() > 1) titles = those_that(titles, [](const Column& column) { return column.prose.has_opinions(); });
+  if (titles.size() > 1) titles = filter(titles, [](const Column& column) { return column.prose.has_opinions(); });
   std::vector<size_t> parts;
   for (const auto& title : titles) {
     if (title.position != text) parts.push_back(title.position);

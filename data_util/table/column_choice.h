@@ -24,7 +24,7 @@ class TextFinder {
   // The whole review in the order of reading: its title, `text`, and its follow-ups.
   std::vector<size_t> parts_around(size_t text) const;
 
-  // The other columns that have the name of a text, and words in them.
+  // The other columns that are named as text and hold words, which the user may have meant.
   std::vector<size_t> passed_over(size_t text) const;
 
   struct Column {
@@ -40,7 +40,7 @@ class TextFinder {
   std::vector<Column> columns_;
 };
 
-// What else bears on the choice of labels.
+// Constraints on the choice of the label column.
 struct LabelSearch {
   std::vector<size_t> taken;  // by texts, targets and offsets
   bool has_map = false;       // so ratings may have any number of values
@@ -49,7 +49,7 @@ struct LabelSearch {
 std::vector<size_t> likely_label_columns(std::span<const std::string> names, const TableProfile& contents,
                                          const LabelSearch& search);
 
-// By its name, and because most of its values stand in their texts.
+// A column with a name such as "aspect", most of whose values occur in the text of their row.
 std::optional<size_t> likely_target_column(std::span<const std::string> names, std::span<const Row> rows,
                                            size_t text_column);
 

@@ -59,23 +59,23 @@ Evidence evidence_of_values(Meaning meaning, const ColumnProfile& cells, bool ha
   return is_only_choice || (!has_name && holds_class_numbers(cells)) ? Evidence::kOnlyChoice : Evidence::kNone;
 }
 
-// Between columns with the same evidence.
-auto merits(const Candidate& candidate) {
+// A sort key: the evidence first, and then what breaks ties.
+auto rank(const Candidate& candidate) {
   const auto& cells = *candidate.cells;
   const bool is_plain_rating = candidate.name.role == Role::kRating && candidate.name.certain;
   return std::tuple(candidate.evidence, cells.filled > 0, cells.has_label_words(), cells.keys.size() > 1,
                     is_plain_rating);
 }
 
-std::vector<size_t> leaders(std::vector<Candidate> candidates) {
+std::vector<size_t> best_positions(std::vector<Candidate> candidates) {
   if (candidates.empty()) return {};
-  const auto best = merits(std::ranges::max(candidates, {}, merits));
-  std::erase_if(candidates, [&](const Candidate& candidate) { return merits(candidate) < best; });
-  int64_t fullest = 0;
-  for (const auto& candidate : candidates) fullest = std::max(fullest, candidate.cells->filled);
+  const auto best = rank(std::ranges::max(candidates, {}, rank));
+  std::erase_if(candidates, [&](const Candidate& candidate) { return rank(candidate) < best; });
+  int64_t most_filled = 0;
+  for (const auto& candidate : candidates) most_filled = std::max(most_filled, candidate.cells->filled);
   std::vector<size_t> positions;
   for (const auto& candidate : candidates) {
-    if (candidate.cells->filled * 2 >= fullest) positions.push_back(candidate.position);
+    if (candidate.cells->filled * 2 >= most_filled) positions.push_back(candidate.position);
   }
   return positions;
 }
@@ -98,7 +98,7 @@ std::vector<size_t> likely_label_columns(std::span<const std::string> names, con
     if (holds_fine_ratings) evidence = std::max(evidence, Evidence::kRatingName);
     if (evidence != Evidence::kNone) candidates.push_back({i, evidence, meaning, &cells});
   }
-  return leaders(std::move(candidates));
+  return best_positions(std::move(candidates));
 }
 
 }  // namespace sentio::tables

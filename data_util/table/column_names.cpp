@@ -57,14 +57,14 @@ std::pair<Role, size_t> last_word(std::string_view name) {
   return longest;
 }
 
-// Those that `predict --out` adds, with or without the suffix for a clash.
+// The columns that `predict --out` adds, with or without a suffix such as "_2".
 bool is_prediction(std::string_view name) {
   const auto stem = name.substr(0, name.find_last_not_of("_0123456789") + 1);
   return name.starts_with("score_") || stem == "predicted_label" || stem == "confidence" || stem == "needs_review" ||
          stem == "explanation";
 }
 
-// In lower case, and with nothing between its words.
+// "review_text" becomes "reviewtext".
 std::string joined_words(std::string name) {
   std::erase_if(name, [](char letter) { return letter == ' ' || letter == '_' || letter == '-' || letter == '.'; });
   return name;

@@ -31,10 +31,10 @@ struct Meaning {
 
 Meaning meaning_of(std::string_view name);
 
-// The same for a whole header, where a wrapper around every value, as in "title.label" and "content.label", shows.
+// The same for a whole header. Ignores a suffix that wraps every value, as in "title.label" and "content.label".
 std::vector<Meaning> meanings_of(std::span<const std::string> names);
 
-// "target" heads labels too, so these say only that the contents are worth a look.
+// Only hints, since a column named "target" may hold labels: check the contents too.
 bool may_name_targets(std::string_view name);
 bool may_name_offsets(std::string_view name);
 

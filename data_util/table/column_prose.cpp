@@ -14,7 +14,7 @@
 namespace sentio::tables {
 namespace {
 
-// The start of a cell shows its kind.
+// The start of a cell is enough to classify it.
 constexpr size_t kBytesRead = 160;
 
 // English words and Chinese characters.
@@ -32,8 +32,8 @@ class Lexicon {
   std::unordered_set<std::string_view> words_;
 };
 
-// Words that statements have, and that names, addresses and the titles of products lack.
-bool has_grammar(std::span<const std::string_view> words) {
+// Words that sentences have, and that names, addresses and the titles of products lack.
+bool has_function_word(std::span<const std::string_view> words) {
   static const Lexicon lexicon(
       "is was are were it i my we they not very but so too this have had would will did does really "
       "了 很 不 是 也 太 还 還 没 沒 我 就 挺 吗 啊 吧 但 又");
@@ -50,37 +50,37 @@ bool has_opinion(std::span<const std::string_view> words) {
   return lexicon.has_any(words);
 }
 
-// In any language: names are capitalised, and have no Chinese punctuation.
-bool runs_like_sentence(std::string_view cell) {
+// Needs no lexicon: unlike a name, a sentence has mostly lower-case words, or Chinese punctuation.
+bool looks_like_sentence(std::string_view cell) {
   if (contains_any(cell, {"，", "。", "！", "？"})) return true;
-  int small_words = 0;
+  int lower_case_words = 0;
   int words = 0;
   for (const auto word : split(cell, ' ')) {
     if (word.empty()) continue;
     size_t at = 0;
     const auto first = static_cast<UChar32>(next_letter(word, at));
     if (u_isalpha(first) == 0) continue;
-    const bool is_small = u_isupper(first) == 0 && u_hasBinaryProperty(first, UCHAR_IDEOGRAPHIC) == 0;
-    if (is_small) ++small_words;
+    const bool is_lower_case = u_isupper(first) == 0 && u_hasBinaryProperty(first, UCHAR_IDEOGRAPHIC) == 0;
+    if (is_lower_case) ++lower_case_words;
     ++words;
   }
-  return small_words >= 2 && small_words * 2 > words;
+  return lower_case_words >= 2 && lower_case_words * 2 > words;
 }
 
 bool is_link_or_record(std::string_view cell) {
   for (const std::string_view start : {R"({")", "{'", "[{", R"([")", "['", "[]", "{}", "Mozilla/"}) {
     if (cell.starts_with(start)) return true;
   }
-  const bool is_one_run = std::ranges::all_of(cell, [](char letter) { return letter > ' ' && letter <= '~'; });
-  return is_one_run && contains_any(cell, {"/", "@", "_", ".com", ".jpg", ".png"});
+  const bool is_one_ascii_word = std::ranges::all_of(cell, [](char letter) { return letter > ' ' && letter <= '~'; });
+  return is_one_ascii_word && contains_any(cell, {"/", "@", "_", ".com", ".jpg", ".png"});
 }
 
-bool is_rich_in_digits(std::string_view cell) {
+bool has_many_digits(std::string_view cell) {
   const auto digits = std::ranges::count_if(cell, [](char letter) { return letter >= '0' && letter <= '9'; });
   return digits * 3 >= count_code_points(cell);
 }
 
-bool is_shop_speaking(std::string_view lower) {
+bool looks_like_shop_reply(std::string_view lower) {
   return lower.starts_with("dear ") || lower.starts_with("亲，") || lower.starts_with("亲,") ||
          contains_any(lower, {"you for your", "thanks for your", "you for taking", "sorry to hear", "we are sorry",
                               "we're sorry", "we apologi", "glad you", "please contact", "感谢您", "感謝您", "谢谢您",
@@ -97,10 +97,10 @@ void count_kind(std::string_view cell, ProseProfile& profile) {
   const auto& words = splitter.split(cell);
   const bool is_opinion = has_opinion(words);
   if (is_opinion) ++profile.opinions;
-  if (is_opinion || has_grammar(words) || runs_like_sentence(cell)) {
+  if (is_opinion || has_function_word(words) || looks_like_sentence(cell)) {
     ++profile.sentences;
-    if (is_shop_speaking(lower_case(cell))) ++profile.replies;
-  } else if (is_rich_in_digits(cell)) {
+    if (looks_like_shop_reply(lower_case(cell))) ++profile.replies;
+  } else if (has_many_digits(cell)) {
     ++profile.codes;
   }
 }

@@ -29,7 +29,7 @@ struct ProseProfile {
   int64_t codes = 0;    // links, numbers, dates and ids
   int64_t sentences = 0;
   int64_t opinions = 0;
-  int64_t replies = 0;  // in the voice of a shop
+  int64_t replies = 0;  // worded like a shop's reply
   int64_t distinct = 0;
   int64_t distinct_bytes = 0;  // counting only the start of a long cell
 };

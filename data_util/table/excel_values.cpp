@@ -17,14 +17,14 @@ namespace {
 namespace chrono = std::chrono;
 
 constexpr chrono::sys_days kEpoch = chrono::year(1899) / 12 / 30;
-constexpr double kFirstDay = 61;  // 1900-03-01; Excel counts a leap day before it that never was
-constexpr double kEndOfDays = 2'958'466;
+constexpr double kFirstDay = 61;  // 1900-03-01; Excel counts 1900-02-29, which did not exist
+constexpr double kFirstDayOfYear10000 = 2'958'466;
 constexpr double kSecondsInDay = 86'400;
 constexpr size_t kEscapeSize = 7;
 
-// Whether `text` starts like `shape`, in which 0 stands for a digit.
-bool has_shape(std::string_view text, std::string_view shape) {
-  return std::ranges::equal(text.substr(0, shape.size()), shape, [](char letter, char wanted) {
+// Whether `text` starts like `pattern`, in which 0 stands for a digit.
+bool starts_with_pattern(std::string_view text, std::string_view pattern) {
+  return std::ranges::equal(text.substr(0, pattern.size()), pattern, [](char letter, char wanted) {
     return wanted == '0' ? letter >= '0' && letter <= '9' : letter == wanted;
   });
 }
@@ -40,7 +40,7 @@ std::optional<char16_t> escape_at(std::string_view text) {
 }  // namespace
 
 std::optional<std::string> date_of_serial(double days) {
-  if (days < 0 || (days >= 1 && days < kFirstDay) || days >= kEndOfDays) return std::nullopt;
+  if (days < 0 || (days >= 1 && days < kFirstDay) || days >= kFirstDayOfYear10000) return std::nullopt;
   const auto moment = kEpoch + chrono::milliseconds(std::llround(days * kSecondsInDay * 1000));
   const auto midnight = chrono::floor<chrono::days>(moment);
   const chrono::hh_mm_ss clock(moment - midnight);
@@ -55,7 +55,7 @@ std::optional<std::string> date_of_serial(double days) {
 std::optional<double> serial_of_date(std::string_view date) {
   const auto part = [&](size_t start, size_t size) { return parse_number(date.substr(start, size)).value_or(0); };
   double days = 0;
-  if (has_shape(date, "0000-00-00")) {
+  if (starts_with_pattern(date, "0000-00-00")) {
     const auto day = chrono::year(part(0, 4)) / static_cast<int>(part(5, 2)) / static_cast<int>(part(8, 2));
     days = (chrono::sys_days(day) - kEpoch).count();
     if (!day.ok() || days < kFirstDay) return std::nullopt;
@@ -63,7 +63,7 @@ std::optional<double> serial_of_date(std::string_view date) {
     date.remove_prefix(11);
   }
   // Excel has no time zones, and nothing finer than a millisecond.
-  if (!has_shape(date, "00:00:00") || date.size() > 12 || !parse_number(date.substr(6))) return std::nullopt;
+  if (!starts_with_pattern(date, "00:00:00") || date.size() > 12 || !parse_number(date.substr(6))) return std::nullopt;
   return days + (part(0, 2) * 3600 + part(3, 2) * 60 + part(6, 6)) / kSecondsInDay;
 }
 

@@ -11,7 +11,7 @@
 namespace sentio::tables {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
+constexpr size_t kNotFound = std::string_view::npos;
 
 [[noreturn]] void refuse_rule(std::string_view rule) {
   throw InputError(R"(label_map: "{}" is not OLD=NEW; write `stars`, or rules as in `1-2=negative, 3=, 4-5=positive`, )"
@@ -20,17 +20,17 @@ constexpr size_t kNowhere = std::string_view::npos;
 }
 
 // The first comma that no brackets or quotes enclose.
-size_t find_free_comma(std::string_view text) {
+size_t find_top_level_comma(std::string_view text) {
   size_t enclosed_until = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     if (at < enclosed_until) continue;
     if (text[at] == ',') return at;
     const size_t kind = std::string_view("([\"").find(text[at]);
-    if (kind == kNowhere) continue;
+    if (kind == kNotFound) continue;
     const size_t close = text.find(")]\""[kind], at + 1);
-    if (close != kNowhere) enclosed_until = close + 1;
+    if (close != kNotFound) enclosed_until = close + 1;
   }
-  return kNowhere;
+  return kNotFound;
 }
 
 std::string_view without_outer_commas(std::string_view text) {
@@ -43,17 +43,17 @@ std::string_view unquoted(std::string_view text) {
   return is_quoted ? text.substr(1, text.size() - 2) : text;
 }
 
-// Cheaper than making the key, for most labels: a word for a blank is short, and is no number.
-bool is_plainly_filled(std::string_view cell) {
-  constexpr size_t kLongestBlank = 5;
+// A fast path that avoids label_key(): words for a missing value, such as "#n/a", are short and start with no digit.
+bool is_clearly_not_missing(std::string_view cell) {
+  constexpr size_t kLongestMissingWord = 5;
   if (cell.empty()) return false;
   const bool is_digit = cell[0] >= '0' && cell[0] <= '9';
-  return is_digit || (cell.size() > kLongestBlank && cell[0] > ' ' && cell[0] <= '~');
+  return is_digit || (cell.size() > kLongestMissingWord && cell[0] > ' ' && cell[0] <= '~');
 }
 
 }  // namespace
 
-// Between two equals signs stand the end of one rule and the start of the next, so a label may hold commas.
+// Splits at "=" first, so that a label may hold commas. Each inner part is one rule's NEW and the next rule's OLD.
 LabelMap::LabelMap(std::string_view rules) {
   rules = without_outer_commas(take_stars(trim(rules)));
   if (rules.empty()) return;
@@ -62,11 +62,11 @@ LabelMap::LabelMap(std::string_view rules) {
   auto old_name = parts[0];
   for (size_t i = 1; i < parts.size(); ++i) {
     const auto part = parts[i];
-    const size_t comma = find_free_comma(part);
+    const size_t comma = find_top_level_comma(part);
     const bool is_last = i + 1 == parts.size();
-    if (!is_last && comma == kNowhere) refuse_rule(rules);
+    if (!is_last && comma == kNotFound) refuse_rule(rules);
     add_rule(old_name, trim(part.substr(0, comma)));
-    old_name = comma == kNowhere ? "" : without_outer_commas(part.substr(comma));
+    old_name = comma == kNotFound ? "" : without_outer_commas(part.substr(comma));
   }
   if (!old_name.empty()) refuse_rule(old_name);
 }
@@ -96,7 +96,7 @@ std::string_view LabelMap::take_stars(std::string_view rules) {
 
 void LabelMap::add_rule(std::string_view old_name, std::string_view new_name) {
   // "1,2=negative" is a range that was mistyped.
-  const bool lists_numbers = find_free_comma(old_name) != kNowhere && parse_number(split(old_name, ',')[0]);
+  const bool lists_numbers = find_top_level_comma(old_name) != kNotFound && parse_number(split(old_name, ',')[0]);
   if (old_name.empty() || lists_numbers) refuse_rule(fmt::format("{}={}", old_name, new_name));
   const size_t dash = std::min(old_name.find('-', 1), old_name.size());  // a first dash is a minus sign
   const auto first = parse_number(trim(old_name.substr(0, dash)));
@@ -174,7 +174,7 @@ std::string LabelMap::fit(const Survey& survey, std::string_view column_name) {
 
 std::optional<std::string> LabelMap::operator()(std::string_view cell) const {
   cell = trim_unicode(cell);
-  if (empty() && is_plainly_filled(cell)) return std::string(cell);
+  if (empty() && is_clearly_not_missing(cell)) return std::string(cell);
   const auto key = label_key(cell);
   if (const auto* label = find_rule(key)) return *label;
   if (means_missing(key)) return "";

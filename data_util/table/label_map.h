@@ -10,7 +10,7 @@
 
 namespace sentio::tables {
 
-// The option label_map.
+// The setting label_map: rules that rename labels, or turn ratings into sentiments.
 class LabelMap {
  public:
   // What the cells of a column say about whether, and how, the map fits it.

@@ -19,7 +19,7 @@ std::string label_key(std::string_view label) {
     if (key.ends_with(stop) && key != stop) key.resize(key.size() - stop.size());
   }
   const auto number = parse_number(key);
-  return number && fits_double(key) ? fmt::format("{}", *number + 0.0) : key;  // -0 + 0 is 0
+  return number && fits_double(key) ? fmt::format("{}", *number + 0.0) : key;  // adding 0 turns -0 into 0
 }
 
 bool means_missing(std::string_view key) {

@@ -13,7 +13,7 @@ namespace sentio::tables {
 // Overwrites a row with the next one, or returns false at the end.
 using NextRow = std::function<bool(Row&)>;
 
-// Shows the first rows of a stream, and then still gives them all.
+// Buffers the first rows of a stream as a sample. next() still returns every row.
 class LookAhead {
  public:
   LookAhead() = default;
@@ -29,15 +29,15 @@ class LookAhead {
     }
   }
 
-  // Those of the first rows that have been neither given nor skipped.
-  std::span<const Row> sample() const { return std::span(sample_).subspan(given_); }
+  // The buffered rows that have been neither read nor skipped.
+  std::span<const Row> sample() const { return std::span(sample_).subspan(consumed_); }
   bool sample_is_all() const { return ended_; }
-  void skip(size_t count) { given_ += count; }
+  void skip(size_t count) { consumed_ += count; }
 
   bool next(Row& row) {
-    if (given_ < sample_.size()) {
-      row = std::move(sample_[given_]);
-      ++given_;
+    if (consumed_ < sample_.size()) {
+      row = std::move(sample_[consumed_]);
+      ++consumed_;
       return true;
     }
     if (!ended_) ended_ = !rest_(row);
@@ -47,7 +47,7 @@ class LookAhead {
  private:
   NextRow rest_;
   std::vector<Row> sample_;
-  size_t given_ = 0;
+  size_t consumed_ = 0;
   bool ended_ = false;
 };
 

@@ -23,21 +23,21 @@ bool is_ascii(char byte) {
   return static_cast<unsigned char>(byte) < 0x80;
 }
 
-bool is_ascii_mark(char byte) {
+bool is_ascii_separator(char byte) {
   const int lower = byte | 0x20;
   return is_ascii(byte) && !is_digit(byte) && (lower < 'a' || lower > 'z');
 }
 
 // The blocks of UTF-8 that hold the punctuation of Chinese.
-bool starts_with_wide_mark(std::string_view text) {
+bool starts_with_cjk_punctuation(std::string_view text) {
   return text.size() >= kHanBytes && (text.starts_with("\xE3\x80") || text.starts_with("\xEF\xBC"));
 }
 
-std::string_view without_leading_marks(std::string_view text) {
+std::string_view trim_leading_separators(std::string_view text) {
   while (!text.empty()) {
-    if (is_ascii_mark(text.front())) {
+    if (is_ascii_separator(text.front())) {
       text.remove_prefix(1);
-    } else if (starts_with_wide_mark(text)) {
+    } else if (starts_with_cjk_punctuation(text)) {
       text.remove_prefix(kHanBytes);
     } else {
       break;
@@ -46,11 +46,11 @@ std::string_view without_leading_marks(std::string_view text) {
   return text;
 }
 
-std::string_view without_trailing_marks(std::string_view text) {
+std::string_view trim_trailing_separators(std::string_view text) {
   while (!text.empty()) {
-    if (is_ascii_mark(text.back())) {
+    if (is_ascii_separator(text.back())) {
       text.remove_suffix(1);
-    } else if (text.size() >= kHanBytes && starts_with_wide_mark(text.substr(text.size() - kHanBytes))) {
+    } else if (text.size() >= kHanBytes && starts_with_cjk_punctuation(text.substr(text.size() - kHanBytes))) {
       text.remove_suffix(kHanBytes);
     } else {
       break;
@@ -59,21 +59,21 @@ std::string_view without_trailing_marks(std::string_view text) {
   return text;
 }
 
-// Equal in either case.
-size_t pair_code(char first, char second) {
+// Case-insensitive.
+size_t pair_hash(char first, char second) {
   return static_cast<unsigned char>(first | 0x20) * size_t{256} + static_cast<unsigned char>(second | 0x20);
 }
 
-// The first byte of a Chinese character says little about it.
-size_t head_code(std::string_view text) {
+// Skips the first byte of a Chinese character, which thousands of them share.
+size_t prefix_hash(std::string_view text) {
   const size_t start = !is_ascii(text[0]) && text.size() >= kHanBytes ? 1 : 0;
-  return pair_code(text[start], text[start + 1]);
+  return pair_hash(text[start], text[start + 1]);
 }
 
-// A hash of a few bytes, in 16 bits, and equal in either case.
-size_t tail_code(std::string_view tail) {
+// 16 bits, and case-insensitive.
+size_t suffix_hash(std::string_view suffix) {
   uint32_t bytes = 0;
-  for (const char byte : tail) bytes = bytes << 8 | static_cast<unsigned char>(byte | 0x20);
+  for (const char byte : suffix) bytes = bytes << 8 | static_cast<unsigned char>(byte | 0x20);
   return (bytes * 2654435761U) >> 16;
 }
 
@@ -96,7 +96,7 @@ std::string letters_of(std::string_view text) {
     ++at;
     if (is_digit(byte)) {
       if (!letters.ends_with('#')) letters += '#';
-    } else if (!is_ascii_mark(byte)) {
+    } else if (!is_ascii_separator(byte)) {
       letters += static_cast<char>(byte | 0x20);
     }
   }
@@ -113,21 +113,21 @@ Phrases::Phrases(std::initializer_list<std::string_view> patterns) {
       if (is_optional) slot.remove_suffix(1);
       pattern.push_back({split(slot, '|'), is_optional});
     }
-    add_edges(pattern);
+    add_to_prefilter(pattern);
     patterns_.push_back(std::move(pattern));
   }
 }
 
-void Phrases::add_edges(const Pattern& pattern) {
+void Phrases::add_to_prefilter(const Pattern& pattern) {
   for (const auto& slot : pattern) {
     for (const auto word : slot.words) {
-      if (word.size() > 1) heads_.set(head_code(word));
+      if (word.size() > 1) prefixes_.set(prefix_hash(word));
     }
     if (!slot.is_optional) break;
   }
   for (const auto& slot : std::views::reverse(pattern)) {
     for (const auto word : slot.words) {
-      tails_.set(tail_code(last_bytes(word, 4)));
+      suffixes_.set(suffix_hash(last_bytes(word, 4)));
       if (word == "#") may_end_with_number_ = true;
     }
     if (!slot.is_optional) break;
@@ -136,15 +136,15 @@ void Phrases::add_edges(const Pattern& pattern) {
 
 bool Phrases::match(std::string_view text) const {
   if (text.size() > kLongestText) return false;
-  text = without_leading_marks(text);
-  if (text.size() < 2 || !heads_[head_code(text)]) return false;
-  text = without_trailing_marks(text);
-  return !text.empty() && has_known_tail(text) && match_letters(letters_of(text));
+  text = trim_leading_separators(text);
+  if (text.size() < 2 || !prefixes_[prefix_hash(text)]) return false;
+  text = trim_trailing_separators(text);
+  return !text.empty() && has_known_suffix(text) && match_letters(letters_of(text));
 }
 
-bool Phrases::has_known_tail(std::string_view text) const {
+bool Phrases::has_known_suffix(std::string_view text) const {
   if (is_digit(text.back())) return may_end_with_number_;
-  return tails_[tail_code(last_bytes(text, 4))] || tails_[tail_code(last_bytes(text, 3))];
+  return suffixes_[suffix_hash(last_bytes(text, 4))] || suffixes_[suffix_hash(last_bytes(text, 3))];
 }
 
 bool Phrases::match_letters(std::string_view letters) const {
@@ -152,12 +152,12 @@ bool Phrases::match_letters(std::string_view letters) const {
   reached.set(0);
   for (size_t start = 0; start < letters.size(); ++start) {
     if (!reached[start]) continue;
-    for (const auto& pattern : patterns_) reached |= ends_of(pattern, letters, start);
+    for (const auto& pattern : patterns_) reached |= match_ends(pattern, letters, start);
   }
   return !letters.empty() && reached[letters.size()];
 }
 
-Phrases::Positions Phrases::ends_of(const Pattern& pattern, std::string_view letters, size_t start) {
+Phrases::Positions Phrases::match_ends(const Pattern& pattern, std::string_view letters, size_t start) {
   Positions reached;
   reached.set(start);
   size_t furthest = start;

@@ -7,9 +7,8 @@
 
 namespace sentio::tables {
 
-// Knows short texts that consist of set phrases and nothing else. Case, spaces and punctuation do not count.
-// Every row of a file is tested, which a regular expression is too slow for: most texts are told by their first and
-// last bytes.
+// Matches short texts that consist of set phrases and nothing else, ignoring case, spaces and punctuation.
+// Every row is tested and a regular expression is too slow, so most texts are rejected by their first and last bytes.
 class Phrases {
  public:
   static constexpr size_t kLongestText = 90;
@@ -29,14 +28,14 @@ class Phrases {
   using Pattern = std::vector<Slot>;
   using Positions = std::bitset<kLongestText + 1>;
 
-  void add_edges(const Pattern& pattern);
-  bool has_known_tail(std::string_view text) const;
+  void add_to_prefilter(const Pattern& pattern);
+  bool has_known_suffix(std::string_view text) const;
   bool match_letters(std::string_view letters) const;
-  static Positions ends_of(const Pattern& pattern, std::string_view letters, size_t start);
+  static Positions match_ends(const Pattern& pattern, std::string_view letters, size_t start);
 
   std::vector<Pattern> patterns_;
-  std::bitset<1 << 16> heads_;
-  std::bitset<1 << 16> tails_;
+  std::bitset<1 << 16> prefixes_;
+  std::bitset<1 << 16> suffixes_;
   bool may_end_with_number_ = false;
 };
 

@@ -38,8 +38,7 @@ constexpr auto kWordsByStars = std::to_array<std::string_view>({
     "非常满意,非常滿意,十分满意",
 });
 
-// Takes every one of `signs` out of the text, and counts them.
-int take_all(std::string& text, Words signs) {
+int erase_and_count(std::string& text, Words signs) {
   int count = 0;
   for (const auto sign : signs) {
     for (size_t at = text.find(sign); at != std::string::npos; at = text.find(sign, at)) {
@@ -50,19 +49,19 @@ int take_all(std::string& text, Words signs) {
   return count;
 }
 
-std::optional<Rating> parse_glyphs(std::string_view key) {
+std::optional<Rating> parse_symbols(std::string_view key) {
   std::string rest(key);
-  const int full = take_all(rest, {"★", "⭐", "🌟", "✭", "*", "●", "♥", "❤"});
-  const int half = take_all(rest, {"1⁄2", "⯨", "⯪"});  // the first is "½", folded
-  const int hollow = take_all(rest, {"☆", "✩", "✰", "○", "♡"});
-  const int all = full + half + hollow;
+  const int full = erase_and_count(rest, {"★", "⭐", "🌟", "✭", "*", "●", "♥", "❤"});
+  const int half = erase_and_count(rest, {"1⁄2", "⯨", "⯪"});  // the first is "½", folded
+  const int unfilled = erase_and_count(rest, {"☆", "✩", "✰", "○", "♡"});
+  const int all = full + half + unfilled;
   if (all == 0 || half > 1 || !trim(rest).empty()) return std::nullopt;
-  if (hollow > 0 && all != 5 && all != 10) return std::nullopt;
-  return Rating{full + half / 2.0, hollow > 0 ? all : 0.0, Form::kStars};
+  if (unfilled > 0 && all != 5 && all != 10) return std::nullopt;
+  return Rating{full + half / 2.0, unfilled > 0 ? all : 0.0, Form::kStars};
 }
 
 // A survey may number or letter its options, in either direction: "1 - Very satisfied", "A. 满意".
-std::string_view without_option_mark(std::string_view key) {
+std::string_view without_option_number(std::string_view key) {
   if (key.size() > 2 && key[1] == '.') key.remove_prefix(2);
   key.remove_prefix(std::min(key.find_first_not_of("0123456789 .-=:()"), key.size()));
   if (key.starts_with("、")) key.remove_prefix(std::string_view("、").size());
@@ -77,7 +76,7 @@ std::optional<Rating> parse_words(std::string_view key) {
     }
     return all;
   }();
-  std::string words(without_option_mark(key));
+  std::string words(without_option_number(key));
   std::ranges::replace(words, '_', ' ');
   const auto found = stars_by_words.find(words);
   if (found == stars_by_words.end()) return std::nullopt;
@@ -91,9 +90,9 @@ std::optional<Rating> parse_spelt_number(std::string_view key) {
     for (const auto word : split(numbers[i], ' ')) {
       if (!key.starts_with(word)) continue;
       std::string rest(key.substr(word.size()));
-      const int half = take_all(rest, {"and a half", "半"});
-      const int units = take_all(rest, {"stars", "star", "星", "分"});
-      take_all(rest, {"颗", "顆", "级", "級", "好评", " ", "_", "-"});
+      const int half = erase_and_count(rest, {"and a half", "半"});
+      const int units = erase_and_count(rest, {"stars", "star", "星", "分"});
+      erase_and_count(rest, {"颗", "顆", "级", "級", "好评", " ", "_", "-"});
       if (!rest.empty()) return std::nullopt;
       return Rating{static_cast<double>(i + 1) + half / 2.0, 0, units > 0 ? Form::kStars : Form::kCode};
     }
@@ -128,7 +127,7 @@ std::optional<Rating> parse_number_in_text(std::string_view key) {
     if (!is_usual_scale || numbers[0] > numbers[1]) return std::nullopt;
     return Rating{numbers[0], numbers[1], Form::kStars};
   }
-  // As in the name of a style: "a-star-4-5".
+  // As in a CSS class: "a-star-4-5".
   const bool ends_with_half = key.ends_with("-5") || key.ends_with("_5");
   if (has_unit && ends_with_half && numbers[0] < 5) return Rating{numbers[0] + 0.5, 0, form};
   return std::nullopt;
@@ -148,7 +147,7 @@ std::optional<double> scale_in_name(std::string_view name) {
 
 std::optional<Rating> parse_rating(std::string_view key) {
   if (const auto number = parse_number(key)) return Rating{*number};
-  for (const auto parse : {parse_glyphs, parse_words, parse_spelt_number, parse_number_in_text}) {
+  for (const auto parse : {parse_symbols, parse_words, parse_spelt_number, parse_number_in_text}) {
     if (const auto rating = parse(key)) return rating;
   }
   return std::nullopt;
@@ -200,7 +199,7 @@ std::optional<double> ScaleFinder::scale(std::string_view column_name) const {
     return is_tenfold ? std::optional<double>(50) : std::nullopt;
   }
   if (most_ > 5) {
-    // Ratings up to 7 are a scale of their own, and a stray 9 among stars is a slip or a code for "no answer".
+    // Ratings up to 7 are a scale of their own, and a stray 9 among stars is a typo or a code for "no answer".
     const bool is_ten = most_ > 7 && above_five_ * 10 >= count_;
     return is_ten ? std::optional<double>(10) : std::nullopt;
   }

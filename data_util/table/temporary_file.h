@@ -35,8 +35,8 @@ class TemporaryFile {
   }
 
  private:
-  static void check(bool done) {
-    if (!done) throw std::system_error(errno, std::generic_category(), "cannot use a temporary file in TMPDIR");
+  static void check(bool succeeded) {
+    if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot use a temporary file in TMPDIR");
   }
 
   std::shared_ptr<std::FILE> file_;

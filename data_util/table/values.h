@@ -22,8 +22,8 @@ std::optional<double> parse_number(std::string_view text);
 // Whether a number keeps its digits as a double. A long id does not.
 bool fits_double(std::string_view number);
 
-// Whether a spreadsheet would run this cell of a CSV file. Such a cell is written after an apostrophe, which reading
-// takes off. Apostrophes that it starts with are looked past, so that they come back too.
+// Whether a spreadsheet would run this cell of a CSV file. The writer puts an apostrophe before such a cell, and the
+// reader removes it. Leading apostrophes are skipped here, so that a text's own survive the round trip.
 bool looks_like_formula(std::string_view text);
 
 void append_json_string(std::string& json, std::string_view text);

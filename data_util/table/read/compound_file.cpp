@@ -9,7 +9,7 @@
 namespace sentio::tables {
 namespace {
 
-constexpr uint32_t kFirstMark = 0xFFFFFFFA;  // from here on, a number means "end", "free" or "none"
+constexpr uint32_t kFirstSpecialIndex = 0xFFFFFFFA;  // from here on, a number means "end", "free" or "none"
 constexpr size_t kHeaderBytes = 512;
 constexpr size_t kEntryBytes = 128;
 constexpr size_t kMiniSectorBytes = 64;
@@ -46,27 +46,29 @@ class CompoundFile {
     if (file_.size() <= sectors_.sector_bytes) fail_as_damaged_xls(source_);
     sectors_.bytes = std::string_view(file_).substr(sectors_.sector_bytes);
     read_fat();
-    directory_ = read_chain(sectors_, word(file_, kDirectoryAt));
+    directory_ = read_chain(sectors_, uint32_at(file_, kDirectoryAt));
   }
 
   // Only at the top, since a document may have a workbook embedded in it.
   std::optional<std::string> read_stream(std::string_view name) const {
-    std::vector<uint32_t> to_visit{word(directory_, kChildAt)};
+    std::vector<uint32_t> to_visit{uint32_at(directory_, kChildAt)};
     for (size_t visits = 0; !to_visit.empty(); ++visits) {
       if (visits > directory_.size()) fail_as_damaged_xls(source_);
       const uint32_t index = to_visit.back();
       to_visit.pop_back();
-      if (index >= kFirstMark) continue;
+      if (index >= kFirstSpecialIndex) continue;
       const size_t entry = index * kEntryBytes;
       if (name_of(entry) == name) return content_of(entry);
-      to_visit.push_back(word(directory_, entry + kLeftAt));
-      to_visit.push_back(word(directory_, entry + kRightAt));
+      to_visit.push_back(uint32_at(directory_, entry + kLeftAt));
+      to_visit.push_back(uint32_at(directory_, entry + kRightAt));
     }
     return std::nullopt;
   }
 
  private:
-  uint32_t word(std::string_view bytes, size_t offset) const { return number_at<uint32_t>(bytes, offset, source_); }
+  uint32_t uint32_at(std::string_view bytes, size_t offset) const {
+    return number_at<uint32_t>(bytes, offset, source_);
+  }
 
   std::string_view sector(const Sectors& sectors, uint32_t index) const {
     if (index * sectors.sector_bytes >= sectors.bytes.size()) fail_as_damaged_xls(source_);
@@ -77,25 +79,25 @@ class CompoundFile {
   void read_fat() {
     std::string list = file_.substr(kDifatAt, kHeaderBytes - kDifatAt);
     const size_t link_at = sectors_.sector_bytes - sizeof(uint32_t);
-    for (uint32_t next = word(file_, kNextDifatAt); next < kFirstMark;) {
+    for (uint32_t next = uint32_at(file_, kNextDifatAt); next < kFirstSpecialIndex;) {
       if (list.size() > file_.size()) fail_as_damaged_xls(source_);
       const auto more = sector(sectors_, next);
       list += more.substr(0, link_at);
-      next = word(more, link_at);
+      next = uint32_at(more, link_at);
     }
     for (size_t at = 0; at < list.size() && sectors_.fat.size() < file_.size(); at += sizeof(uint32_t)) {
-      const uint32_t index = word(list, at);
-      if (index >= kFirstMark) break;
+      const uint32_t index = uint32_at(list, at);
+      if (index >= kFirstSpecialIndex) break;
       sectors_.fat += sector(sectors_, index);
     }
   }
 
   std::string read_chain(const Sectors& sectors, uint32_t first, size_t most = std::string::npos) const {
     std::string bytes;
-    for (uint32_t index = first; index < kFirstMark && bytes.size() < most;) {
+    for (uint32_t index = first; index < kFirstSpecialIndex && bytes.size() < most;) {
       bytes += sector(sectors, index);
       if (bytes.size() > sectors.bytes.size()) fail_as_damaged_xls(source_);  // the chain is a loop
-      index = word(sectors.fat, index * sizeof(uint32_t));
+      index = uint32_at(sectors.fat, index * sizeof(uint32_t));
     }
     return bytes;
   }
@@ -110,12 +112,13 @@ class CompoundFile {
 
   // A small stream lies in the mini sectors, which together are the stream of the first entry.
   std::string content_of(size_t entry) const {
-    const uint32_t start = word(directory_, entry + kStartAt);
-    const uint32_t size = word(directory_, entry + kSizeAt);
+    const uint32_t start = uint32_at(directory_, entry + kStartAt);
+    const uint32_t size = uint32_at(directory_, entry + kSizeAt);
     std::string bytes;
-    if (size < word(file_, kMiniCutoffAt)) {
-      const auto mini_stream = read_chain(sectors_, word(directory_, kStartAt));
-      bytes = read_chain({mini_stream, kMiniSectorBytes, read_chain(sectors_, word(file_, kMiniFatAt))}, start, size);
+    if (size < uint32_at(file_, kMiniCutoffAt)) {
+      const auto mini_stream = read_chain(sectors_, uint32_at(directory_, kStartAt));
+      bytes =
+          read_chain({mini_stream, kMiniSectorBytes, read_chain(sectors_, uint32_at(file_, kMiniFatAt))}, start, size);
     } else {
       bytes = read_chain(sectors_, start, size);
     }

@@ -13,7 +13,7 @@ namespace sentio::tables {
 std::string marked_encoding(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
   const char* name = ucnv_detectUnicodeSignature(bytes.data(), bytes.size(), nullptr, &status);
-  // The mark of UTF-7 is plain ASCII.
+  // UTF-7's byte-order mark is plain ASCII, so a text could start with it by chance.
   return name && name != std::string_view("UTF-7") ? name : "";
 }
 

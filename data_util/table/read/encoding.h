@@ -9,10 +9,10 @@ namespace sentio::tables {
 // The encoding that a byte-order mark names, or an empty string.
 std::string marked_encoding(std::string_view bytes);
 
-// Whether bytes are UTF-8, save for a few broken ones.
+// Whether bytes are UTF-8, except for a few broken ones.
 bool is_mostly_utf8(std::string_view bytes);
 
-// The encoding of bytes that have no mark, or an empty string if there is no telling.
+// The encoding of bytes that have no byte-order mark, or an empty string if it is unclear.
 std::string guess_encoding(std::string_view bytes);
 
 // Whether the first bytes of a file are too full of control characters to be text.

@@ -62,16 +62,15 @@ bool has_table_extension(std::string_view name) {
   return extensions.contains(format_extension(name));
 }
 
-// What comes with a data set, and is none of its data.
-bool is_note(const std::string& file) {
+bool is_metadata_file(const std::string& file) {
   const auto name = lower_case(Path(file).filename().string());
   return name.starts_with("readme") || name.starts_with("license") || name == "_success" || name.ends_with(".md");
 }
 
-// Looking into every file would double the work on a folder of texts, so the first speaks for those of no extension.
+// Looking into every file would double the work on a folder of texts, so only the first one's content is checked.
 bool holds_tables(const Source& folder, const Names& files) {
   if (std::ranges::any_of(files, has_table_extension)) return true;
-  const auto first = std::ranges::find_if_not(files, is_note);
+  const auto first = std::ranges::find_if_not(files, is_metadata_file);
   return first != files.end() && starts_as_table(Source(folder.path() / *first).head());
 }
 
@@ -81,7 +80,7 @@ Names tables_among(const Source& folder, const Names& files) {
   for (const auto& file : files) {
     if (has_table_extension(file) || starts_as_table(Source(folder.path() / file).head())) {
       tables.push_back(file);
-    } else if (is_note(file)) {
+    } else if (is_metadata_file(file)) {
       notes.push_back(file);
     } else {
       folder.fail("it holds tables, and also {}, which may be one text; keep one kind, or name one file", file);

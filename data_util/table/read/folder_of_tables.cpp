@@ -56,19 +56,19 @@ class TableFolderReader : public FixedColumns {
   }
 
   bool next(Row& row) override {
-    while (!table_ || !table_->next(read_)) {
+    while (!table_ || !table_->next(source_row_)) {
       if (opened_ == files_.size()) return false;
       open_next_table();
     }
-    row.line = read_.line;
+    row.line = source_row_.line;
     row.cells = blank_row_;
-    for (size_t i = 0; i < positions_.size(); ++i) row.cells[positions_[i]] = std::move(read_.cells[i]);
-    read_.cells.clear();
+    for (size_t i = 0; i < positions_.size(); ++i) row.cells[positions_[i]] = std::move(source_row_.cells[i]);
+    source_row_.cells.clear();
     return true;
   }
 
  private:
-  // A table may have columns more or fewer. One that has both may have renamed its text or its label.
+  // A table may add columns or lack some. One that does both may have renamed its text or label column.
   void add_columns_of(const std::string& file) {
     const Names known = joined_.names();
     const Names names = open_source(folder_.member(file).quiet(), config_)->columns();
@@ -110,8 +110,8 @@ class TableFolderReader : public FixedColumns {
   size_t opened_ = 0;
   Table table_;
   std::vector<size_t> positions_;  // of the open table's columns
-  std::vector<Cell> blank_row_;    // but for the name of the open file
-  Row read_;
+  std::vector<Cell> blank_row_;    // blank except for the open file's folder and name
+  Row source_row_;
 };
 
 }  // namespace

@@ -38,13 +38,13 @@ class TextFolderReader : public FixedColumns {
   }
 
   bool next(Row& row) override {
-    if (given_ == files_.size()) return false;
-    const auto& name = files_[given_];
+    if (next_file_ == files_.size()) return false;
+    const auto& name = files_[next_file_];
     const Source file = folder_.member(name);
     const auto text = text_of(file);
     file.check_cell(1, text.size());
-    ++given_;
-    row.line = static_cast<int64_t>(given_);
+    ++next_file_;
+    row.line = static_cast<int64_t>(next_file_);
     row.cells = {{valid_utf8(name)}, {std::string(trim(text))}};
     if (columns_.size() > 2) row.cells.push_back({is_unlabelled(name) ? "" : valid_utf8(folder_name(name))});
     return true;
@@ -62,11 +62,11 @@ class TextFolderReader : public FixedColumns {
     return TextStream(file, *guessed_encoding_).read_all(kMaxCellBytes);
   }
 
-  // One review is too short to tell its encoding by, so those that are not Unicode are shown as one text.
+  // One review is too short to tell its encoding by, so the guess is made from many files joined together.
   std::string guess_shared_encoding() const {
     constexpr size_t kMostFiles = 200;
     std::string sample;
-    for (size_t i = given_; i < std::min(files_.size(), given_ + kMostFiles); ++i) {
+    for (size_t i = next_file_; i < std::min(files_.size(), next_file_ + kMostFiles); ++i) {
       const Source file = folder_.member(files_[i]);
       if (is_unicode(file.head()) || is_image(file.head())) continue;
       sample += file.head();
@@ -81,7 +81,7 @@ class TextFolderReader : public FixedColumns {
   std::vector<std::string> files_;
   std::string given_encoding_;
   std::optional<std::string> guessed_encoding_;
-  size_t given_ = 0;
+  size_t next_file_ = 0;
 };
 
 }  // namespace

@@ -49,7 +49,7 @@ Table open_parquet(const Source& source);
 // A sheet knows its `width`, where a CSV file has that of its header.
 Table open_grid(const Source& source, NextRow rows, std::optional<size_t> width, const InputConfig& config);
 
-// A labelling tool may suggest a label, and keep in another column whether it was accepted. This blanks the others.
+// A labelling tool may suggest a label, and keep in another column whether it was accepted. This blanks rejected ones.
 Table without_rejected_labels(const Source& source, Table table, const InputConfig& config);
 
 // A reader whose columns are known once it is made.

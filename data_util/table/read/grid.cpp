@@ -33,7 +33,7 @@ class GridReader : public FixedColumns {
   bool next(Row& row) override {
     while (rows_.next(row)) {
       const bool is_short = row.cells.size() < columns_.size();
-      fit(row);
+      fit_to_width(row);
       follows_totals_ = !is_verbatim_ && is_totals_row(row, follows_totals_);
       if (follows_totals_) {
         totals_.add(row.line);
@@ -67,7 +67,7 @@ class GridReader : public FixedColumns {
     subheaders_.resize(count_subheaders(rows_.sample()));
     for (auto& row : subheaders_) {
       rows_.next(row);
-      fit(row);
+      fit_to_width(row);
       count_skipped(row, skipped);
     }
     skipped.report(source_);
@@ -80,7 +80,7 @@ class GridReader : public FixedColumns {
     return is_same(header_) || std::ranges::any_of(subheaders_, is_same);
   }
 
-  void fit(Row& row) const {
+  void fit_to_width(Row& row) const {
     // There is no telling which cell was split, and a wrong guess would cut a text or shift a label.
     for (size_t i = columns_.size(); i < row.cells.size(); ++i) {
       if (is_blank(row.cells[i])) continue;

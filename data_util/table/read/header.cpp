@@ -18,7 +18,7 @@ size_t count_filled(const Row& row) {
   return std::ranges::count_if(row.cells, [](const Cell& cell) { return !is_blank(cell); });
 }
 
-// A survey's question may be a long name, but a name is no statement.
+// A survey's question may be a long name, but a name does not end like a sentence.
 bool looks_like_sentence(std::string_view key, std::string_view text) {
   if (key.ends_with('?') || key.ends_with(':') || key.ends_with(')')) return false;
   return text.size() > 40 || (text.size() > 4 && (text.ends_with('.') || text.ends_with("。") || key.ends_with('!')));
@@ -32,7 +32,7 @@ int header_score(std::span<const Row> rows, const InputConfig& config) {
     if (!std::ranges::equal(row.cells, cells, {}, &Cell::text, &Cell::text)) below.add(row);
   }
   int names = 0;
-  int misfits = 0;  // cells unlike those below them
+  int unlike_below = 0;
   bool has_value = false;
   bool has_sentence = false;
   for (size_t i = 0; i < cells.size(); ++i) {
@@ -48,14 +48,14 @@ int header_score(std::span<const Row> rows, const InputConfig& config) {
       ++names;
     } else if (evidence == 1 || column.is_numeric() || column.has_label_words() ||
                (column.filled >= 20 && column.repeats_few_values())) {
-      ++misfits;
+      ++unlike_below;
     }
     has_sentence = has_sentence || looks_like_sentence(key, text);
   }
   const auto is_text_name = [&](const Cell& cell) { return names_texts(cell, config); };
   if (count_filled(rows[0]) < 2 && std::ranges::none_of(cells, is_text_name)) return 0;
   if (names == 0 && (has_sentence || has_value)) return 0;
-  return 2 * names + misfits - (has_value ? 2 : 0);
+  return 2 * names + unlike_below - (has_value ? 2 : 0);
 }
 
 bool is_named_by_user(std::string_view name, const InputConfig& config) {
@@ -69,9 +69,9 @@ bool is_upper_header(const Row& upper, const Row& header, const InputConfig& con
   const auto is_asked_for = [&](const Cell& cell) {
     return !is_blank(cell) && is_named_by_user(fold(cell.text), config);
   };
-  const auto is_key_name = [&](const Cell& cell) { return name_evidence(cell, config) == 2; };
+  const auto is_strong_name = [&](const Cell& cell) { return name_evidence(cell, config) == 2; };
   const bool is_lower_clearer =
-      std::ranges::count_if(header.cells, is_key_name) > 1 && std::ranges::count_if(upper.cells, is_key_name) < 2;
+      std::ranges::count_if(header.cells, is_strong_name) > 1 && std::ranges::count_if(upper.cells, is_strong_name) < 2;
   const bool prefers_lower = is_lower_clearer || std::ranges::any_of(header.cells, is_asked_for);
   if (prefers_lower && std::ranges::none_of(upper.cells, is_asked_for)) return false;
   std::set<std::string_view> names;
@@ -134,9 +134,9 @@ bool is_subheader(const Row& row, std::span<const Row> rows_below) {
 
 TableStart find_table_start(std::span<const Row> rows, const InputConfig& config) {
   const auto top = rows.first(std::min(rows.size(), kMostTitleRows));
-  size_t fullest = 0;
-  for (const auto& row : top) fullest = std::max(fullest, count_filled(row));
-  const auto is_full = [&](const Row& row) { return count_filled(row) * 2 > fullest; };
+  size_t most_filled = 0;
+  for (const auto& row : top) most_filled = std::max(most_filled, count_filled(row));
+  const auto is_full = [&](const Row& row) { return count_filled(row) * 2 > most_filled; };
   const size_t first_full = std::ranges::find_if(top, is_full) - top.begin();
 
   TableStart start;
@@ -145,9 +145,9 @@ TableStart find_table_start(std::span<const Row> rows, const InputConfig& config
     const bool has_name =
         std::ranges::any_of(top[i].cells, [&](auto& cell) { return name_evidence(cell, config) == 2; });
     const bool stands_out = count_filled(top[i]) > 1 || (i > 0 && is_blank(top[i - 1]) && is_full(top[i]));
-    const bool may_head = i == first_full || (has_name && (stands_out || i == 0));
-    const int score = may_head ? header_score(rows.subspan(i), config) : 0;
-    // A title such as "Reviews" gives way to an equal header below it.
+    const bool may_be_header = i == first_full || (has_name && (stands_out || i == 0));
+    const int score = may_be_header ? header_score(rows.subspan(i), config) : 0;
+    // On a tie, the first full row beats a title such as "Reviews" above it.
     if (score > best || (score > 0 && score == best && i == first_full)) start = {i, true};
     best = std::max(best, score);
   }
@@ -156,7 +156,7 @@ TableStart find_table_start(std::span<const Row> rows, const InputConfig& config
     --start.title_rows;
   }
   // With no header, only a blank row tells a title from reviews that have no label.
-  if (best == 0 && fullest > 1 && first_full > 0 && is_blank(top[first_full - 1])) start.title_rows = first_full;
+  if (best == 0 && most_filled > 1 && first_full > 0 && is_blank(top[first_full - 1])) start.title_rows = first_full;
   return start;
 }
 

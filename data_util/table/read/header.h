@@ -19,7 +19,7 @@ struct TableStart {
 // In doubt a row is data, since a header that is read as a review does less harm than a review that is lost.
 TableStart find_table_start(std::span<const Row> rows, const InputConfig& config);
 
-// How many of the rows below a header go on describing its columns, as the questions under a survey's codes do.
+// How many of the rows below a header still describe its columns, such as a survey's questions under their ids.
 size_t count_subheaders(std::span<const Row> rows);
 
 // 2 for a name of texts or labels, or one that the user gave; 1 for another usual name of a column; otherwise 0.

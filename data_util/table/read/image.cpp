@@ -32,25 +32,25 @@ bool is_status_bar_or_date(const ImageLine& line, bool is_first) {
   return (is_first && std::regex_search(line.text, clock)) || std::regex_search(line.text, date);
 }
 
-// Which lines belong to the phone or the app. Beside the time and dates, those are short ones that are fainter than
-// the review, as names and stars are, or that are icons misread.
-std::vector<bool> find_furniture(const std::vector<ImageLine>& lines) {
+// Which lines belong to the phone or the app: the time, dates, and short lines that are fainter than the review (names,
+// stars) or read with low confidence (icons).
+std::vector<bool> find_ui_lines(const std::vector<ImageLine>& lines) {
   constexpr size_t kLongestLabel = 30;  // bytes
-  std::vector<bool> furniture;
+  std::vector<bool> is_ui;
   const ImageLine* main = nullptr;
   const auto weight = [](const ImageLine& line) { return line.confidence * static_cast<float>(line.text.size()); };
   for (const auto& line : lines) {
-    const bool is_first = furniture.empty();
-    furniture.push_back(lines.size() > 1 && is_status_bar_or_date(line, is_first));
-    if (furniture.back()) continue;
+    const bool is_first = is_ui.empty();
+    is_ui.push_back(lines.size() > 1 && is_status_bar_or_date(line, is_first));
+    if (is_ui.back()) continue;
     if (main == nullptr || weight(line) * line.contrast > weight(*main) * main->contrast) main = &line;
   }
   for (size_t i = 0; main != nullptr && i < lines.size(); ++i) {
     const auto& [text, confidence, contrast] = lines[i];
-    const bool is_slight = confidence < 40 || contrast < 0.8 * main->contrast;
-    if (&lines[i] != main && text.size() <= kLongestLabel && is_slight) furniture[i] = true;
+    const bool is_faint_or_unsure = confidence < 40 || contrast < 0.8 * main->contrast;
+    if (&lines[i] != main && text.size() <= kLongestLabel && is_faint_or_unsure) is_ui[i] = true;
   }
-  return furniture;
+  return is_ui;
 }
 
 class ImageReader : public FixedColumns {
@@ -85,10 +85,10 @@ bool is_image(std::string_view head) {
 
 ImageText join_lines(const std::vector<ImageLine>& lines) {
   ImageText joined;
-  const auto furniture = find_furniture(lines);
+  const auto is_ui = find_ui_lines(lines);
   char32_t last = 0;
   for (const auto& line : lines) {
-    if (furniture[&line - lines.data()]) {
+    if (is_ui[&line - lines.data()]) {
       joined.left_out.push_back(line.text);
       continue;
     }

@@ -15,7 +15,7 @@ bool is_image(std::string_view head);
 struct ImageLine {
   std::string text;
   float confidence = 100;  // in percent
-  float contrast = 1;      // of its ink against the ground, up to 1
+  float contrast = 1;      // of the text against its background, up to 1
 };
 
 // Chinese characters and their punctuation, which are typed with no spaces.

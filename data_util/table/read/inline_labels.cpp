@@ -16,14 +16,14 @@
 namespace sentio::tables {
 namespace {
 
-constexpr std::string_view kMarks = " \t@#|:=~^_>[]()";
-constexpr size_t kNowhere = std::string_view::npos;
+constexpr std::string_view kDelimiters = " \t@#|:=~^_>[]()";
+constexpr size_t kNotFound = std::string_view::npos;
 
 enum class End : uint8_t { kFirst, kLast };
 
 struct Parts {
   std::string_view text;
-  std::string_view mark;  // between the two, without its spaces
+  std::string_view delimiter;  // between the text and the label, without its spaces
   std::string_view label;
 };
 
@@ -41,32 +41,32 @@ bool is_label(std::string_view word) {
 
 std::optional<Parts> split_first(std::string_view line) {
   const size_t label_start = line.find_first_not_of("[(");
-  const size_t label_end = line.find_first_of(kMarks, label_start);
-  if (label_end == kNowhere) return std::nullopt;
-  // The text may itself start with a mark, as in "1 @shop thanks".
-  const size_t marks_end = std::min(line.find_first_not_of(kMarks, label_end), line.size());
-  const size_t text_start = std::min(line.find(' ', label_end + 1), marks_end);
-  auto mark = line.substr(label_end, text_start - label_end);
-  if (mark.starts_with(' ') && text_start == marks_end) mark = mark.substr(0, 1);
-  return Parts{trim(line.substr(label_end + mark.size())), trim(mark),
+  const size_t label_end = line.find_first_of(kDelimiters, label_start);
+  if (label_end == kNotFound) return std::nullopt;
+  // The text may itself start with a delimiter, as in "1 @shop thanks".
+  const size_t delimiters_end = std::min(line.find_first_not_of(kDelimiters, label_end), line.size());
+  const size_t text_start = std::min(line.find(' ', label_end + 1), delimiters_end);
+  auto delimiter = line.substr(label_end, text_start - label_end);
+  if (delimiter.starts_with(' ') && text_start == delimiters_end) delimiter = delimiter.substr(0, 1);
+  return Parts{trim(line.substr(label_end + delimiter.size())), trim(delimiter),
                line.substr(label_start, label_end - label_start)};
 }
 
 std::optional<Parts> split_last(std::string_view line) {
   line = line.substr(0, line.find_last_not_of("])") + 1);
-  const size_t last_mark = line.find_last_of(kMarks);
-  if (last_mark == kNowhere) return std::nullopt;
-  // The text may itself end with a mark, as in "nice :)@positive".
-  const size_t mark_end = line.find_last_not_of(' ', last_mark) + 1;
-  size_t mark_start = mark_end;
-  if (mark_end > 0 && kMarks.find(line[mark_end - 1]) != kNowhere) {
-    mark_start = line.find_last_not_of(line[mark_end - 1], mark_end - 1) + 1;
+  const size_t last_delimiter = line.find_last_of(kDelimiters);
+  if (last_delimiter == kNotFound) return std::nullopt;
+  // The text may itself end with a delimiter, as in "nice :)@positive".
+  const size_t delimiter_end = line.find_last_not_of(' ', last_delimiter) + 1;
+  size_t delimiter_start = delimiter_end;
+  if (delimiter_end > 0 && kDelimiters.find(line[delimiter_end - 1]) != kNotFound) {
+    delimiter_start = line.find_last_not_of(line[delimiter_end - 1], delimiter_end - 1) + 1;
   }
-  const Parts parts{trim(line.substr(0, mark_start)), line.substr(mark_start, mark_end - mark_start),
-                    line.substr(last_mark + 1)};
+  const Parts parts{trim(line.substr(0, delimiter_start)),
+                    line.substr(delimiter_start, delimiter_end - delimiter_start), line.substr(last_delimiter + 1)};
   // "The test was positive" and "Apollo 1" are whole texts.
   const bool follows_word = !parts.text.empty() && std::isalnum(static_cast<unsigned char>(parts.text.back())) != 0;
-  if (parts.mark.empty() && follows_word) return std::nullopt;
+  if (parts.delimiter.empty() && follows_word) return std::nullopt;
   return parts;
 }
 
@@ -75,9 +75,9 @@ std::optional<Parts> split_line(std::string_view line, End end) {
   return parts && is_label(parts->label) ? parts : std::nullopt;
 }
 
-// Whether nine lines in ten have a label at this end, behind the same mark.
+// Whether nine lines in ten have a label at this end, behind the same delimiter.
 bool has_labels_at(End end, std::span<const Row> sample) {
-  std::map<std::string_view, int64_t> marks;
+  std::map<std::string_view, int64_t> delimiters;
   std::set<std::string_view> labels;
   int64_t lines = 0;
   for (const auto& row : sample) {
@@ -85,13 +85,13 @@ bool has_labels_at(End end, std::span<const Row> sample) {
     ++lines;
     const auto parts = split_line(row.cells[0].text, end);
     if (!parts) continue;
-    ++marks[parts->mark];
+    ++delimiters[parts->delimiter];
     labels.insert(parts->label);
   }
-  for (const auto& [mark, count] : marks) {
+  for (const auto& [delimiter, count] : delimiters) {
     if (count * 10 < lines * 9) continue;
     // A few lines may be a numbered list, or start with "Happy" by chance.
-    const bool is_plain = !mark.empty() && std::ranges::none_of(labels, is_class_number);
+    const bool is_plain = !delimiter.empty() && std::ranges::none_of(labels, is_class_number);
     return is_plain ? count >= 2 : count >= 10 && labels.size() > 1;
   }
   return false;

@@ -29,20 +29,20 @@ class Handler {
   bool on_array_end(size_t, Error&) { return close(']'); }
   bool on_object_begin(Error&) { return open('{'); }
   bool on_object_end(size_t, Error&) { return close('}'); }
-  bool on_key_part(Text part, size_t, Error&) { return keep(part); }
-  bool on_string_part(Text part, size_t, Error&) { return keep(part); }
-  bool on_number_part(Text part, Error&) { return keep(part); }
-  bool on_key(Text end, size_t, Error&) { return give_key(end); }
-  bool on_string(Text end, size_t, Error&) { return give(end, Cell::Kind::kText); }
-  bool on_int64(int64_t, Text end, Error&) { return give(end, Cell::Kind::kNumber); }
-  bool on_uint64(uint64_t, Text end, Error&) { return give(end, Cell::Kind::kNumber); }
-  bool on_bool(bool value, Error&) { return give(value ? "true" : "false", Cell::Kind::kBoolean); }
-  bool on_null(Error&) { return give("", Cell::Kind::kNull); }
+  bool on_key_part(Text part, size_t, Error&) { return buffer_part(part); }
+  bool on_string_part(Text part, size_t, Error&) { return buffer_part(part); }
+  bool on_number_part(Text part, Error&) { return buffer_part(part); }
+  bool on_key(Text end, size_t, Error&) { return emit_key(end); }
+  bool on_string(Text end, size_t, Error&) { return emit_value(end, Cell::Kind::kText); }
+  bool on_int64(int64_t, Text end, Error&) { return emit_value(end, Cell::Kind::kNumber); }
+  bool on_uint64(uint64_t, Text end, Error&) { return emit_value(end, Cell::Kind::kNumber); }
+  bool on_bool(bool value, Error&) { return emit_value(value ? "true" : "false", Cell::Kind::kBoolean); }
+  bool on_null(Error&) { return emit_value("", Cell::Kind::kNull); }
 
   // Python writes NaN for a blank.
   bool on_double(double value, Text end, Error& error) {
     if (std::isnan(value)) return on_null(error);
-    return give(end, Cell::Kind::kNumber);
+    return emit_value(end, Cell::Kind::kNumber);
   }
 
   bool is_inside_value() const { return depth_ > 0; }
@@ -60,26 +60,26 @@ class Handler {
     return true;
   }
 
-  bool keep(Text part) {
+  bool buffer_part(Text part) {
     parts_ += part;
     source_->check_cell(events_->line, parts_.size());
     return true;
   }
 
-  std::string_view whole(Text end) {
+  std::string_view joined_with(Text end) {
     if (parts_.empty()) return {end.data(), end.size()};
     parts_ += end;
     return parts_;
   }
 
-  bool give_key(Text end) {
-    events_->key(whole(end));
+  bool emit_key(Text end) {
+    events_->key(joined_with(end));
     parts_.clear();
     return true;
   }
 
-  bool give(Text end, Cell::Kind kind) {
-    events_->value(whole(end), kind);
+  bool emit_value(Text end, Cell::Kind kind) {
+    events_->value(joined_with(end), kind);
     parts_.clear();
     return true;
   }
@@ -124,7 +124,7 @@ bool JsonParser::parse_more() {
   }
   if (text.empty()) return false;
 
-  // No more than a line at a time, so that each row and each fault has its line.
+  // No more than a line at a time, so that each row and each error has its line number.
   events_->line = text_.line();
   const auto piece = text.substr(0, first_line(text).size_with_end);
   Error error;

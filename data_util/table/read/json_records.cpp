@@ -27,7 +27,7 @@ bool is_text_name(std::string_view key) {
   return meaning_of(key).role == Role::kText;
 }
 
-// An array that seldom holds more than one text is only a way to spell that text.
+// An array that seldom holds more than one string is a wrapped value, not a list of rows.
 bool is_array_of_rows(const JsonField& field) {
   return field.arrays > 0 && (field.objects > 0 || field.strings >= 2 * field.arrays);
 }
@@ -83,7 +83,7 @@ Choice with_best_evidence(const JsonSchema& schema, const Candidates& candidates
   return choice;
 }
 
-// An array inside a review holds its replies or its marked spans, unless it has far more to say than the review.
+// An array inside a review holds its replies or its marked spans, unless it has far more prose than the review.
 bool is_detail(const Candidates& candidates, const Choice& choice, size_t inner) {
   for (size_t outer = inner; outer != 0;) {
     outer = candidates[outer].outer;
@@ -109,8 +109,8 @@ Choice likely_records(const JsonSchema& schema, const Candidates& candidates) {
     outer = candidates[outer].outer;
     const int64_t rows = schema[candidates[outer].field].values();
     const bool lists_reviews = is_text_name(array.key) && array.values() >= rows;  // as a product does
-    const bool says_more = candidates[outer].prose_bytes > chosen.prose_bytes;
-    if (rows > 1 && (may_be_paragraphs || (says_more && !lists_reviews))) choice.insert(choice.begin(), outer);
+    const bool has_more_prose = candidates[outer].prose_bytes > chosen.prose_bytes;
+    if (rows > 1 && (may_be_paragraphs || (has_more_prose && !lists_reviews))) choice.insert(choice.begin(), outer);
   }
   return choice;
 }
@@ -161,7 +161,7 @@ std::vector<std::string> names_of(const JsonSchema& schema, const Candidates& ca
   return names;
 }
 
-// The likely ones come first, so that they keep the positions that a refusal gave them.
+// The likely ones come first, so that they keep the numbers that only_choice()'s error shows.
 size_t find_wanted(const JsonSchema& schema, const Candidates& candidates, Choice choice, const std::string& wanted,
                    const Source& source) {
   const Choice likely = choice;

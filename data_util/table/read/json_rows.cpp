@@ -103,7 +103,7 @@ void JsonRows::value(std::string_view text, Cell::Kind kind) {
   }
 }
 
-// The schema of a pipe comes from its start alone. That of a file lacks only the keys of maps outside the rows.
+// A pipe's schema comes from its start alone. A file's lacks only the keys of maps outside the rows.
 size_t JsonRows::skip_late_key(std::string_view name) {
   if (warned_ || source_.is_rereadable()) return kUnknownField;
   warned_ = true;

@@ -98,7 +98,7 @@ JsonSchema infer_schema(TextStream text, bool is_whole) {
     while (parser.parse_more()) {
     }
   } catch (const InputError&) {
-    if (is_whole) throw;  // otherwise a true fault is met again when the rows are read
+    if (is_whole) throw;  // a preview may be cut anywhere; a real error recurs when the rows are read
   }
   return builder.take();
 }

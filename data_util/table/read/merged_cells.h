@@ -15,7 +15,7 @@ struct MergedRange {
   size_t column = 0;  // the leftmost
 };
 
-// Gives each row that a range spans its value. Nothing is copied sideways, or a title would look like a header.
+// Copies a range's value down to the rows that it spans. Never sideways, or a title would look like a header.
 class MergedCells {
  public:
   explicit MergedCells(std::vector<MergedRange> ranges);

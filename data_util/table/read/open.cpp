@@ -52,7 +52,7 @@ bool starts_semeval(std::string_view text) {
   return text.starts_with('<') && text.substr(0, 1000).find("<sentences") != std::string_view::npos;
 }
 
-// The second line tells it from a table or a list of texts that each hold the mark.
+// A table or a list of texts would have "$T$" on the second line too.
 bool starts_three_lines(std::string_view text) {
   const auto has_mark = [](Line line) { return line.text.find(kTargetMark) != std::string_view::npos; };
   const Line second = first_line(text.substr(first_line(text).size_with_end));

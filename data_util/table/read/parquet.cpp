@@ -23,15 +23,15 @@ class ParquetReader : public FixedColumns {
   }
 
   bool next(Row& row) override {
-    while (in_batch_ == batch_size_) {
+    while (row_in_batch_ == batch_size_) {
       if (!next_batch_.valid()) return false;
       guarded([&] { read_batch(); });
     }
-    ++given_;
-    row.line = given_;
+    ++rows_read_;
+    row.line = rows_read_;
     row.cells.resize(batch_.size());
-    for (size_t i = 0; i < batch_.size(); ++i) batch_[i].read(in_batch_, row.cells[i]);
-    ++in_batch_;
+    for (size_t i = 0; i < batch_.size(); ++i) batch_[i].read(row_in_batch_, row.cells[i]);
+    ++row_in_batch_;
     source_.check(row);
     return true;
   }
@@ -43,7 +43,7 @@ class ParquetReader : public FixedColumns {
       action();
     } catch (const parquet::ParquetException& error) {
       if (std::string_view(error.what()).find("cap exceeded") != std::string_view::npos) {
-        source_.fail_at(given_ + 1, "the rows from here unpack to over the limit of {} MiB; shorten their cells",
+        source_.fail_at(rows_read_ + 1, "the rows from here unpack to over the limit of {} MiB; shorten their cells",
                         kMaxParquetBatchBytes / kMebibyte);
       }
       source_.fail("this Parquet file cannot be read ({:.200}); export it again", first_line(error.what()).text);
@@ -67,11 +67,11 @@ class ParquetReader : public FixedColumns {
     PARQUET_ASSIGN_OR_THROW(const auto no_rows, arrow::RecordBatch::MakeEmpty(batches_->schema()));
     const auto names = flatten_structs(no_rows)->schema()->field_names();
     for (const auto& name : names) columns_.push_back(valid_utf8(name));
-    unpack_next_batch();
+    prefetch_batch();
   }
 
-  // On another thread, since unpacking takes as long as all the rest.
-  void unpack_next_batch() {
+  // On another thread, since decoding takes as long as all the rest.
+  void prefetch_batch() {
     next_batch_ = std::async(std::launch::async, [this] { return batches_->Next(); });
   }
 
@@ -89,24 +89,24 @@ class ParquetReader : public FixedColumns {
   void read_batch() {
     batch_.clear();
     PARQUET_ASSIGN_OR_THROW(const auto batch, next_batch_.get());
-    in_batch_ = 0;
+    row_in_batch_ = 0;
     batch_size_ = batch ? batch->num_rows() : 0;
     if (!batch) return;
-    unpack_next_batch();
+    prefetch_batch();
     const auto flat = flatten_structs(batch);
     for (const auto& values : flat->columns()) {
       batch_.emplace_back(values);
-      warn_of_bytes(batch_.size() - 1);
+      warn_of_invalid_utf8(batch_.size() - 1);
     }
   }
 
-  void warn_of_bytes(size_t index) {
+  void warn_of_invalid_utf8(size_t index) {
     const ParquetColumn& column = batch_[index];
     if ((!column.has_broken_text() && !column.has_raw_bytes()) || warned_columns_.contains(index)) return;
     warned_columns_.insert(index);
     const auto* what = column.has_raw_bytes() ? "bytes that are not text, read in hex" : "broken bytes, read as U+FFFD";
-    source_.warn(R"({}: in column "{}", first in rows {} to {})", what, columns_[index], given_ + 1,
-                 given_ + batch_size_);
+    source_.warn(R"({}: in column "{}", first in rows {} to {})", what, columns_[index], rows_read_ + 1,
+                 rows_read_ + batch_size_);
   }
 
   Source source_;
@@ -116,8 +116,8 @@ class ParquetReader : public FixedColumns {
   std::future<arrow::Result<std::shared_ptr<arrow::RecordBatch>>> next_batch_;
   std::vector<ParquetColumn> batch_;
   int64_t batch_size_ = 0;
-  int64_t in_batch_ = 0;
-  int64_t given_ = 0;
+  int64_t row_in_batch_ = 0;
+  int64_t rows_read_ = 0;
   std::set<size_t> warned_columns_;
 };
 

@@ -73,7 +73,7 @@ ParquetColumn::ParquetColumn(std::shared_ptr<arrow::Array> values, size_t depth)
   if (depth > kMaxNesting) throw parquet::ParquetException("its values are nested too deeply");
   if (values_->type_id() == arrow::Type::EXTENSION) {
     const auto& extension = as<arrow::ExtensionArray>();
-    if (extension.extension_type()->extension_name() == "arrow.uuid") spelling_ = Spelling::kUuid;
+    if (extension.extension_type()->extension_name() == "arrow.uuid") conversion_ = Conversion::kUuid;
     values_ = extension.storage();
   }
   if (values_->type_id() == arrow::Type::DICTIONARY) cast(as<arrow::DictionaryArray>().dictionary()->type());
@@ -83,7 +83,7 @@ ParquetColumn::ParquetColumn(std::shared_ptr<arrow::Array> values, size_t depth)
   } else if (kind_ == kJson) {
     if (values_->type_id() != arrow::Type::MAP) cast(arrow::list(values_->type()->field(0)));
     children_.emplace_back(as<arrow::ListArray>().values(), depth + 1);
-  } else if (spelling_ != Spelling::kUuid) {
+  } else if (conversion_ != Conversion::kUuid) {
     prepare_scalars();
   }
 }
@@ -95,18 +95,18 @@ void ParquetColumn::cast(const std::shared_ptr<arrow::DataType>& type) {
   PARQUET_ASSIGN_OR_THROW(values_, arrow::compute::Cast(*values_, type, options));
 }
 
-// Arrow spells most types. Bytes may be text, since old writers do not mark their strings.
+// Arrow casts most types to text. Bytes may be text, since old writers do not mark their strings.
 void ParquetColumn::prepare_scalars() {
   const auto type = values_->type_id();
   if (type == arrow::Type::DURATION) {
-    spelling_ = Spelling::kDuration;
+    conversion_ = Conversion::kDuration;
     return;
   }
   if (type == arrow::Type::FIXED_SIZE_BINARY) {
-    spelling_ = Spelling::kHex;
+    conversion_ = Conversion::kHex;
     return;
   }
-  if (arrow::is_binary(type) || type == arrow::Type::BINARY_VIEW) spelling_ = Spelling::kTextOrHex;
+  if (arrow::is_binary(type) || type == arrow::Type::BINARY_VIEW) conversion_ = Conversion::kTextOrHex;
   cast(arrow::utf8());
   is_utf8_ = values_->ValidateFull().ok();
 }
@@ -136,24 +136,24 @@ void ParquetColumn::read_value(int64_t row, Cell& cell) const {
 }
 
 void ParquetColumn::read_scalar(int64_t row, Cell& cell) const {
-  switch (spelling_) {
-    case Spelling::kAsCast:
+  switch (conversion_) {
+    case Conversion::kAsCast:
       cell.text += as<arrow::StringArray>().GetView(row);
       if (!is_utf8_) cell.text = valid_utf8(cell.text);
       if (kind_ == kDate) drop_trailing_zeros(cell.text);
       if (kind_ == kNumber && cell.text == "nan") cell = {"", kNull};
       break;
-    case Spelling::kTextOrHex:
+    case Conversion::kTextOrHex:
       cell.text += as<arrow::StringArray>().GetView(row);
       if (!is_utf8_ && !is_utf8(cell.text)) cell.text = "0x" + in_hex(cell.text);
       break;
-    case Spelling::kHex:
+    case Conversion::kHex:
       cell.text = "0x" + in_hex(as<arrow::FixedSizeBinaryArray>().GetView(row));
       break;
-    case Spelling::kUuid:
+    case Conversion::kUuid:
       cell.text = as_uuid(as<arrow::FixedSizeBinaryArray>().GetView(row));
       break;
-    case Spelling::kDuration:
+    case Conversion::kDuration:
       cell.text = format_duration(as<arrow::DurationArray>().Value(row), ticks_per_second(*values_->type()));
       break;
   }

@@ -10,7 +10,7 @@
 
 namespace sentio::tables {
 
-// One column of a batch, spelt as text. Throws parquet::ParquetException.
+// One column of a batch, converted to text. Throws parquet::ParquetException.
 class ParquetColumn {
  public:
   explicit ParquetColumn(std::shared_ptr<arrow::Array> values, size_t depth = 0);
@@ -18,11 +18,11 @@ class ParquetColumn {
   // A list of one value is that value, and an empty list is blank.
   void read(int64_t row, Cell& cell) const;
 
-  bool has_broken_text() const { return !is_utf8_ && spelling_ == Spelling::kAsCast; }
-  bool has_raw_bytes() const { return !is_utf8_ && spelling_ == Spelling::kTextOrHex; }
+  bool has_broken_text() const { return !is_utf8_ && conversion_ == Conversion::kAsCast; }
+  bool has_raw_bytes() const { return !is_utf8_ && conversion_ == Conversion::kTextOrHex; }
 
  private:
-  enum class Spelling : uint8_t { kAsCast, kTextOrHex, kHex, kUuid, kDuration };
+  enum class Conversion : uint8_t { kAsCast, kTextOrHex, kHex, kUuid, kDuration };
 
   template <typename Array>
   const Array& as() const {
@@ -37,7 +37,7 @@ class ParquetColumn {
 
   std::shared_ptr<arrow::Array> values_;
   Cell::Kind kind_ = Cell::Kind::kText;
-  Spelling spelling_ = Spelling::kAsCast;
+  Conversion conversion_ = Conversion::kAsCast;
   bool is_utf8_ = true;
   std::vector<ParquetColumn> children_;
 };

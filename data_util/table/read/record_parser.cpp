@@ -8,7 +8,7 @@
 namespace sentio::tables {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
+constexpr size_t kNotFound = std::string_view::npos;
 
 size_t skip_spaces(std::string_view text, size_t at) {
   while (at < text.size() && text[at] == ' ') ++at;
@@ -17,7 +17,7 @@ size_t skip_spaces(std::string_view text, size_t at) {
 
 size_t find_closing_quote(std::string_view text, size_t open) {
   size_t at = text.find('"', open + 1);
-  while (at != kNowhere && text.substr(at).starts_with(R"("")")) at = text.find('"', at + 2);
+  while (at != kNotFound && text.substr(at).starts_with(R"("")")) at = text.find('"', at + 2);
   return at;
 }
 
@@ -30,7 +30,7 @@ size_t line_end_size(std::string_view text) {
 
 void assign_unquoted(std::string& cell, std::string_view inside) {
   cell.clear();
-  for (size_t quote = inside.find('"'); quote != kNowhere; quote = inside.find('"')) {
+  for (size_t quote = inside.find('"'); quote != kNotFound; quote = inside.find('"')) {
     cell += inside.substr(0, quote + 1);
     inside.remove_prefix(quote + 2);
   }
@@ -50,7 +50,7 @@ RecordParser::Record RecordParser::parse(std::string_view text, Row& row) {
     cell.kind = Cell::Kind::kText;
     if (const size_t open = skip_spaces(text, start); open < line_end && text[open] == '"') {
       const size_t close = find_closing_quote(text, open);
-      const auto quotes = judge_quotes(text, line_end, close);
+      const auto quotes = classify_quotes(text, line_end, close);
       record.quotes = std::max(record.quotes, quotes);
       if (quotes < Quotes::kStray) {
         assign_unquoted(cell.text, text.substr(open + 1, close - open - 1));
@@ -69,13 +69,13 @@ RecordParser::Record RecordParser::parse(std::string_view text, Row& row) {
 }
 
 // Whether a quote at the start of a cell, and the one at `close`, enclose that cell.
-RecordParser::Quotes RecordParser::judge_quotes(std::string_view text, size_t line_end, size_t close) const {
-  const size_t after = close == kNowhere ? kNowhere : skip_spaces(text, close + 1);
+RecordParser::Quotes RecordParser::classify_quotes(std::string_view text, size_t line_end, size_t close) const {
+  const size_t after = close == kNotFound ? kNotFound : skip_spaces(text, close + 1);
   const bool ends_cell =
       after == text.size() ||
-      (after != kNowhere && (text[after] == separator_ || text[after] == '\n' || text[after] == '\r'));
-  if (close < line_end) return ends_cell ? Quotes::kSound : Quotes::kStray;
-  if (ends_cell && (separator_ == kNoSeparator || !are_whole_rows(text, close))) return Quotes::kSound;
+      (after != kNotFound && (text[after] == separator_ || text[after] == '\n' || text[after] == '\r'));
+  if (close < line_end) return ends_cell ? Quotes::kValid : Quotes::kStray;
+  if (ends_cell && (separator_ == kNoSeparator || !are_whole_rows(text, close))) return Quotes::kValid;
   // Two stray quotes may pair up by chance. That is the likelier case in TSV, which is mostly written with no quoting.
   if (separator_ == '\t') return Quotes::kStray;
   if (ends_cell) return Quotes::kAroundRows;

@@ -13,12 +13,12 @@ constexpr char kNoSeparator = '\n';
 // Splits CSV into cells, as RFC 4180 says. A quote that does not enclose its cell is part of the text.
 class RecordParser {
  public:
-  // The worst last. kAroundRows is sound, but each line inside could be a row.
-  enum class Quotes : uint8_t { kSound, kAroundRows, kStray, kUnclosed };
+  // From best to worst. kAroundRows is valid, but each line inside could be a row.
+  enum class Quotes : uint8_t { kValid, kAroundRows, kStray, kUnclosed };
 
   struct Record {
     size_t size = 0;  // in bytes, with its line end
-    Quotes quotes = Quotes::kSound;
+    Quotes quotes = Quotes::kValid;
   };
 
   explicit RecordParser(char separator) : separator_(separator) {}
@@ -27,7 +27,7 @@ class RecordParser {
   Record parse(std::string_view text, Row& row);
 
  private:
-  Quotes judge_quotes(std::string_view text, size_t line_end, size_t close) const;
+  Quotes classify_quotes(std::string_view text, size_t line_end, size_t close) const;
   bool are_whole_rows(std::string_view text, size_t until) const;
 
   char separator_;

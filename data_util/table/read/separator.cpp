@@ -33,7 +33,7 @@ std::vector<Row> sample_records(std::string_view text, char separator) {
 }
 
 // Whether the row was cut where prose has its commas: before a space, or within a number such as 1,000.
-bool is_cut_prose(const Row& row) {
+bool is_split_prose(const Row& row) {
   const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
   return std::ranges::adjacent_find(row.cells, [&](const Cell& left, const Cell& right) {
            const auto digits = std::ranges::find_if_not(right.text, is_digit) - right.text.begin();
@@ -46,12 +46,13 @@ bool has_header(std::span<const Row> rows, size_t width, bool named_as_table, co
     int evidence = 0;
     for (const auto& cell : row.cells) evidence += name_evidence(cell, config);
     // One name is enough only where a header is expected.
-    const bool leads = &row == rows.data() && (named_as_table || (rows.size() > 1 && row.cells.size() == width));
-    return row.cells.size() > 1 && evidence >= (leads && !is_cut_prose(row) ? 2 : 3);
+    const bool is_where_header_goes =
+        &row == rows.data() && (named_as_table || (rows.size() > 1 && row.cells.size() == width));
+    return row.cells.size() > 1 && evidence >= (is_where_header_goes && !is_split_prose(row) ? 2 : 3);
   });
 }
 
-Evidence weigh(std::string_view text, char separator, bool named_as_table, const InputConfig& config) {
+Evidence evidence_for(std::string_view text, char separator, bool named_as_table, const InputConfig& config) {
   auto rows = sample_records(text, separator);
   const size_t width = usual_width(rows);
   if (width == 1) return Evidence::kNone;
@@ -60,13 +61,13 @@ Evidence weigh(std::string_view text, char separator, bool named_as_table, const
   const size_t uneven = std::erase_if(rows, [&](const Row& row) { return row.cells.size() != width; });
   const bool is_even = uneven * 4 <= rows.size();
   const bool are_many = rows.size() >= (separator == '\t' ? 3 : 5);
-  const bool is_prose = separator != '\t' && std::ranges::count_if(rows, is_cut_prose) * 2 > std::ssize(rows);
+  const bool is_prose = separator != '\t' && std::ranges::count_if(rows, is_split_prose) * 2 > std::ssize(rows);
   const TableProfile columns(width, rows);
   const bool has_typed_column = std::ranges::any_of(columns, [](const ColumnProfile& column) {
     const int64_t typed = column.numbers + column.label_words;
     return typed >= 2 && column.mostly(typed + 1);  // one more for a header
   });
-  // Rows with no label may stop short, where the separator is rare in prose or the extension speaks for it.
+  // Rows with no label may be shorter. Allow that if the separator is a tab, or the extension says CSV or TSV.
   const bool may_be_uneven = !is_prose && (separator == '\t' || (named_as_table && uneven <= rows.size()));
   if (has_typed_column && (is_even || may_be_uneven) && (are_many || !is_prose)) return Evidence::kTypedColumn;
 
@@ -81,8 +82,8 @@ Evidence weigh(std::string_view text, char separator, bool named_as_table, const
 std::optional<char> find_separator(std::string_view text, bool named_as_table, const InputConfig& config) {
   Evidence best = Evidence::kNone;
   char separator = kNoSeparator;
-  for (const char candidate : {'\t', ';', '|', ','}) {  // of two equals, the one that is rarer in prose
-    const auto evidence = weigh(text, candidate, named_as_table, config);
+  for (const char candidate : {'\t', ';', '|', ','}) {  // a tie goes to the one that is rarer in prose
+    const auto evidence = evidence_for(text, candidate, named_as_table, config);
     if (evidence > best) separator = candidate;
     best = std::max(best, evidence);
   }

@@ -13,22 +13,22 @@
 
 namespace sentio::tables {
 
-// The bytes of a file or a pipe, and the one way to tell the user about them. Copies share the open file.
-// Those of a gzip file are its unpacked ones.
+// The bytes of a file or a pipe, unpacked if it is gzip. Every message about them goes through here, to get the
+// file's name. Copies share the open file.
 class Source {
  public:
   using Notes = std::vector<std::string>;
 
   explicit Source(const Path& path);
 
-  // Bytes that were sent to us. What would be logged about them goes to `notes`.
+  // An upload. Its messages go to `notes` instead of the log.
   Source(const std::string& name, std::string_view bytes, Notes& notes);
 
   const Path& path() const { return path_; }
   const std::string& name() const { return name_; }
   bool is_folder() const { return is_folder_; }
 
-  // A file of this folder, as quiet as the folder is.
+  // A file of this folder. It is quiet if the folder is.
   Source member(const std::string& name) const;
 
   // The first bytes, which can be looked at without using them up.
@@ -41,7 +41,7 @@ class Source {
   bool is_rereadable() const { return is_rereadable_; }
   void make_rereadable();
 
-  // All the bytes of a source that is small by its nature. Throws past `most`.
+  // For formats that must be in memory whole. Throws past `most` bytes.
   std::string read_whole(size_t most) const;
 
   // For a library that must open the file itself.
@@ -93,7 +93,7 @@ class Source {
   Notes* notes_ = nullptr;
 };
 
-// The lines on which one oddity was met, so that all of them take one line of the log.
+// Collects the lines that have one kind of problem, to log a single warning for all of them.
 class Tally {
  public:
   static constexpr size_t kLinesShown = 5;

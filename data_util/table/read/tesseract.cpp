@@ -24,7 +24,7 @@ struct DestroyPicture {
 };
 using Picture = std::unique_ptr<Pix, DestroyPicture>;
 
-// A camera saves its sensor's rows, and notes how it was held. Leptonica heeds that note only in TIFF.
+// Leptonica applies the EXIF orientation only to TIFF files.
 Picture upright(Picture picture, Orientation orientation) {
   if (orientation.is_mirrored) pixFlipLR(picture.get(), picture.get());
   if (orientation.quarter_turns != 0) picture.reset(pixRotateOrth(picture.get(), orientation.quarter_turns));
@@ -63,7 +63,7 @@ float grey_at_rank(const Picture& grey, float rank) {
   return value;
 }
 
-// Dark letters on a light ground, as Tesseract was taught.
+// Dark text on a light background, which Tesseract was trained on.
 Picture in_grey(const Picture& picture) {
   const Picture plain(pixRemoveColormap(picture.get(), REMOVE_CMAP_BASED_ON_SRC));
   const Picture opaque(pixRemoveAlpha(plain.get()));
@@ -72,13 +72,13 @@ Picture in_grey(const Picture& picture) {
   return grey;
 }
 
-// Tesseract starts four threads for each small product, which on few cores is several times slower than one.
-class OneThread {
+// Tesseract starts four threads for each small matrix product, which on few cores is several times slower than one.
+class SingleThreadScope {
  public:
-  OneThread() { omp_set_max_active_levels(0); }
-  OneThread(const OneThread&) = delete;
-  OneThread& operator=(const OneThread&) = delete;
-  ~OneThread() { omp_set_max_active_levels(before_); }
+  SingleThreadScope() { omp_set_max_active_levels(0); }
+  SingleThreadScope(const SingleThreadScope&) = delete;
+  SingleThreadScope& operator=(const SingleThreadScope&) = delete;
+  ~SingleThreadScope() { omp_set_max_active_levels(before_); }
 
  private:
   int before_ = omp_get_max_active_levels();
@@ -126,7 +126,7 @@ class Reader {
       throw std::runtime_error(
           fmt::format("Tesseract lacks {}.traineddata; set TESSDATA_PREFIX to its folder", language_));
     }
-    // Or a short last line of Chinese, whose strokes are many small marks, is dropped as noise.
+    // Otherwise a short last line of Chinese, whose strokes are many small marks, is dropped as noise.
     engine_->SetVariable("textord_noise_rejrows", "0");
     engine_->SetImage(picture_.get());
     engine_->SetSourceResolution(300);
@@ -177,10 +177,10 @@ float contrast_in(const Picture& picture, const Rectangle& place) {
 
 }  // namespace
 
-// A language for each line. Tesseract's own mixing, by word, fills Chinese with stray Latin letters.
+// Picks one language for each line. Tesseract's own mixing, by word, fills Chinese with stray Latin letters.
 std::vector<ImageLine> recognise_lines(const Source& image) {
-  constexpr float kSure = 75;
-  const OneThread one_thread;
+  constexpr float kHighConfidence = 75;
+  const SingleThreadScope single_thread;
   const Picture picture = in_grey(decode(image));
   tesseract::ETEXT_DESC deadline;
   deadline.set_deadline_msecs(kMostMilliseconds);
@@ -190,14 +190,14 @@ std::vector<ImageLine> recognise_lines(const Source& image) {
   std::vector<ImageLine> lines;
   for (auto& first : Reader("chi_sim", picture, image, deadline).all_lines()) {
     ImageLine& line = lines.emplace_back(first);
-    const auto try_in = [&](Reader& language, float margin) {
+    const auto retry_with = [&](Reader& language, float margin) {
       auto other = language.reread(first.box);
       if (other.confidence > line.confidence + margin) line = std::move(other);
     };
-    // The others are sure of themselves on what they cannot read, so they must win clearly.
+    // The other models are overconfident on text that they cannot read, so a retry must win by a margin.
     const double share = chinese_share(first.text);
-    if (share < 0.5) try_in(english, share == 0 ? -20 : 0);
-    if (share >= 0.5 && first.confidence < kSure) try_in(traditional, 20);
+    if (share < 0.5) retry_with(english, share == 0 ? -20 : 0);
+    if (share >= 0.5 && first.confidence < kHighConfidence) retry_with(traditional, 20);
     line.contrast = contrast_in(picture, first.box);
   }
   return lines;

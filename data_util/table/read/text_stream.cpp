@@ -40,7 +40,7 @@ void replace_and_count(const void* count, UConverterToUnicodeArgs* output, const
 
 }  // namespace
 
-// With the first word that is not ASCII, since a wrong guess shows there.
+// Quotes the first word that is not ASCII, since a wrong guess shows there.
 void note_encoding(const Source& source, const std::string& encoding, std::string_view bytes) {
   constexpr size_t kMostBefore = 10;
   constexpr size_t kMostAfter = 100;
@@ -54,7 +54,7 @@ void note_encoding(const Source& source, const std::string& encoding, std::strin
 }
 
 Line first_line(std::string_view text) {
-  // In short steps, or each line of a file that lacks one of the two bytes would search all the rest for it.
+  // Search in short steps: in a file with no LF, each line would otherwise scan all the rest for one.
   constexpr size_t kStep = 512;
   for (size_t start = 0; start < text.size(); start += kStep) {
     const auto step = text.substr(start, kStep);
@@ -70,7 +70,7 @@ Line first_line(std::string_view text) {
 }
 
 TextStream::TextStream(Source source, const std::string& encoding) : source_(std::move(source)) {
-  // A mark cannot be there by chance, so it outranks an option that may be meant for another file.
+  // A byte-order mark is reliable, so it overrides the setting, which may be meant for another file.
   const auto marked = marked_encoding(source_.head());
   if (!marked.empty()) {
     use_encoding(marked);
@@ -109,7 +109,7 @@ std::string TextStream::read_all(size_t most) {
 void TextStream::use_encoding(const std::string& name) {
   UErrorCode status = U_ZERO_ERROR;
   encoding_ = name;
-  // Python's name for UTF-8 with a mark.
+  // Python's name for UTF-8 with a byte-order mark.
   decoder_.adoptInstead(ucnv_open(ucnv_compareNames(name.c_str(), "utf-8-sig") == 0 ? "UTF-8" : name.c_str(), &status));
   encoder_.adoptInstead(ucnv_open("UTF-8", &status));
   if (status > U_ZERO_ERROR) source_.fail(R"(the encoding "{}" is not supported; {})", name, encoding_advice());

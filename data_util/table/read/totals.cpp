@@ -21,7 +21,7 @@ bool names_total(std::string_view text) {
   return totals.match(text);
 }
 
-// "Average" is a review as well.
+// Weaker evidence than a total, since "Average" may be a review.
 bool names_statistic(std::string_view text) {
   static const Phrases statistics{
       "average|avg|mean|median|count|sum rating|score|stars? #?",
@@ -38,8 +38,8 @@ bool is_figure(const Cell& cell) {
   return has_digit(cell) || cell.text == "-" || is_blank(cell);
 }
 
-// Finer than the halves that one person gives.
-bool holds_mean(const Cell& cell) {
+// A single rating is a whole or half number.
+bool looks_like_mean(const Cell& cell) {
   const auto number = parse_number(cell.text);
   return number && *number * 2 != std::round(*number * 2);
 }
@@ -68,7 +68,7 @@ bool is_totals_row(const Row& row, bool follows_totals) {
     }
   }
   if (has_total) return row.cells.size() > 1 || has_digit(row.cells[0]);
-  return has_statistic && (follows_totals || std::ranges::any_of(row.cells, holds_mean));
+  return has_statistic && (follows_totals || std::ranges::any_of(row.cells, looks_like_mean));
 }
 
 }  // namespace sentio::tables

@@ -28,7 +28,7 @@ const Sheet& choose_sheet(const Source& source, const std::vector<Sheet>& sheets
   return *first;
 }
 
-// A column with no name may start far down, and a file's claim counts cells that are only coloured.
+// Reads the rows, since an unnamed column may start far down, and the claimed width includes empty formatted cells.
 size_t measure_width(const Sheet& sheet) {
   size_t width = 0;
   const auto rows = sheet.open();
@@ -78,7 +78,7 @@ class FullRows {
   }
 
  private:
-  // Finding the ranges takes a pass over the sheet, so it waits for a cell that one could explain.
+  // Finding the ranges takes a pass over the sheet, so it is put off until a blank cell lies under a value.
   void fill_merged_cells(Row& row) {
     if (!merged_ && has_next_ && has_blank_under_value(row, next_)) merged_.emplace(rows_->merged_ranges());
     if (!merged_) return;
@@ -93,7 +93,7 @@ class FullRows {
   std::unique_ptr<SheetRows> rows_;
   std::optional<MergedCells> merged_;
   Tally filled_{"rows that take a value from a merged cell above"};
-  Row next_;  // with a value
+  Row next_;  // the next row that has a value
   bool has_next_;
   int64_t line_ = 0;
 };

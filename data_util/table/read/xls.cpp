@@ -22,7 +22,7 @@ class XlsRows : public SheetRows {
       : book_(std::move(book)), records_(book_->source, book_->stream, offset) {
     const XlsRecord first = records_.next();
     if (first != XlsRecord::kBof) fail_as_damaged_xls(book_->source);
-    for (int depth = 1; depth > 0;) {  // a chart is a sheet inside the sheet
+    for (int depth = 1; depth > 0;) {  // an embedded chart has its own BOF and EOF
       const XlsRecord type = records_.next();
       if (type == XlsRecord::kBof) ++depth;
       if (type == XlsRecord::kEof) --depth;
@@ -32,7 +32,7 @@ class XlsRows : public SheetRows {
   }
 
   bool next(Row& row) override {
-    while (given_ < entries_.size()) {
+    while (next_entry_ < entries_.size()) {
       const bool has_value = read_row(row);
       if (has_value) return true;
     }
@@ -43,7 +43,7 @@ class XlsRows : public SheetRows {
   std::vector<MergedRange> merged_ranges() const override { return merged_; }
 
  private:
-  enum class Type : uint8_t { kNumber, kBoolean, kSharedText, kOwnText, kError, kUnsaved };
+  enum class Type : uint8_t { kNumber, kBoolean, kSharedText, kInlineText, kError, kUnsaved };
 
   struct Entry {
     uint16_t row = 0;
@@ -61,8 +61,8 @@ class XlsRows : public SheetRows {
         break;
       case XlsRecord::kLabel:
       case XlsRecord::kRString:
-        start_cell(Type::kOwnText);
-        read_own_text();
+        start_cell(Type::kInlineText);
+        read_inline_text();
         break;
       case XlsRecord::kNumber:
         start_cell(Type::kNumber);
@@ -79,7 +79,7 @@ class XlsRows : public SheetRows {
         read_formula();
         break;
       case XlsRecord::kString:  // the result of the formula before it
-        if (!entries_.empty() && entries_.back().type == Type::kUnsaved) read_own_text();
+        if (!entries_.empty() && entries_.back().type == Type::kUnsaved) read_inline_text();
         break;
       case XlsRecord::kMergeCells:
         read_merged_ranges();
@@ -106,8 +106,8 @@ class XlsRows : public SheetRows {
     add({row, column, style, type});
   }
 
-  void read_own_text() {
-    entries_.back().type = Type::kOwnText;
+  void read_inline_text() {
+    entries_.back().type = Type::kInlineText;
     entries_.back().value = static_cast<double>(texts_.size());
     const auto length = records_.read<uint16_t>();
     texts_.push_back(records_.read_text(length, book_->code_page));
@@ -173,7 +173,7 @@ class XlsRows : public SheetRows {
         return book_->formats.cell(entry.value, entry.style);
       case Type::kBoolean:
         return {entry.value != 0 ? "true" : "false", Cell::Kind::kBoolean};
-      case Type::kOwnText:
+      case Type::kInlineText:
         return {texts_[static_cast<size_t>(entry.value)]};
       case Type::kSharedText:
         if (entry.value >= static_cast<double>(book_->strings.size())) fail_as_damaged_xls(book_->source);
@@ -190,12 +190,12 @@ class XlsRows : public SheetRows {
 
   // Returns whether the row shows anything.
   bool read_row(Row& row) {
-    const uint16_t index = entries_[given_].row;
+    const uint16_t index = entries_[next_entry_].row;
     row.line = index + 1;
     row.cells.clear();
     size_t used_columns = 0;
-    for (; given_ < entries_.size() && entries_[given_].row == index; ++given_) {
-      const Entry& entry = entries_[given_];
+    for (; next_entry_ < entries_.size() && entries_[next_entry_].row == index; ++next_entry_) {
+      const Entry& entry = entries_[next_entry_];
       if (entry.column >= row.cells.size()) row.cells.resize(entry.column + 1, {"", Cell::Kind::kNull});
       row.cells[entry.column] = cell_of(entry);
       const bool is_used = entry.type == Type::kError || !is_blank(row.cells[entry.column]);
@@ -212,7 +212,7 @@ class XlsRows : public SheetRows {
   std::vector<std::string> texts_;
   std::vector<MergedRange> merged_;
   size_t width_ = 0;
-  size_t given_ = 0;
+  size_t next_entry_ = 0;
 };
 
 }  // namespace

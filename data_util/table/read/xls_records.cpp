@@ -44,16 +44,16 @@ std::string XlsRecords::read_text(size_t length, const std::string& code_page) {
   return *std::move(text);
 }
 
-// The characters are UTF-16, or their low bytes alone. Each Continue record says again which.
+// The characters are UTF-16, or their low bytes alone. Each Continue record starts with a flag for which.
 std::string XlsRecords::read_unicode(size_t length) {
   constexpr uint8_t kWide = 1;
-  constexpr uint8_t kHasReadings = 4;
-  constexpr uint8_t kHasFonts = 8;
+  constexpr uint8_t kHasPhonetics = 4;
+  constexpr uint8_t kHasRichText = 8;
   if (length == 0 && !has_more()) return "";
   auto flags = read<uint8_t>();
   size_t bytes_after = 0;
-  if ((flags & kHasFonts) != 0) bytes_after += size_t{4} * read<uint16_t>();
-  if ((flags & kHasReadings) != 0) bytes_after += read<uint32_t>();
+  if ((flags & kHasRichText) != 0) bytes_after += size_t{4} * read<uint16_t>();
+  if ((flags & kHasPhonetics) != 0) bytes_after += read<uint32_t>();
 
   std::u16string units(length, u'\0');
   for (size_t done = 0; done < length;) {

@@ -10,12 +10,12 @@
 namespace sentio::tables {
 
 void CellText::open(std::string_view tag) {
-  if (tag == "rPh") in_reading_ = true;
-  in_text_ = !in_reading_ && (tag == "t" || tag == "v");
+  if (tag == "rPh") in_phonetic_ = true;
+  in_text_ = !in_phonetic_ && (tag == "t" || tag == "v");
 }
 
 void CellText::close(std::string_view tag) {
-  if (tag == "rPh") in_reading_ = false;
+  if (tag == "rPh") in_phonetic_ = false;
   in_text_ = false;
 }
 

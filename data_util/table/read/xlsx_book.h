@@ -10,7 +10,7 @@
 
 namespace sentio::tables {
 
-// Collects the text of a cell, which may come in runs of different fonts and with readings (rPh) that are not shown.
+// Collects the text of a cell, which may come in runs of different fonts and with phonetic guides (rPh) to skip.
 class CellText {
  public:
   void open(std::string_view tag);
@@ -22,7 +22,7 @@ class CellText {
  private:
   std::string text_;
   bool in_text_ = false;
-  bool in_reading_ = false;
+  bool in_phonetic_ = false;
 };
 
 // The parts of an xlsx file that its sheets share.
@@ -48,7 +48,7 @@ class XlsxBook {
 
   Archive archive_;
   std::vector<SheetEntry> sheets_;
-  std::string strings_;  // end to end
+  std::string strings_;  // the shared strings, concatenated
   std::vector<size_t> string_starts_{0};
   NumberFormats formats_;
 };

@@ -73,7 +73,7 @@ void XmlPart::parse_from(std::string_view element, std::string_view root) {
     text += unzip_more();
     const auto tag = find_start_tag(text, element);
     if (tag.empty()) continue;
-    // The start of the root was passed over, and has the same prefix.
+    // The root's start tag was skipped, so make one up with the same namespace prefix.
     parser_.feed(fmt::format("{}{}>{}", tag.substr(0, tag.find(element)), root, tag));
     parse_all();
   }

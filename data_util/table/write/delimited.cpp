@@ -11,7 +11,7 @@ class DelimitedWriter final : public TableWriter {
  public:
   DelimitedWriter(const Path& path, const ColumnNames& columns, char separator)
       : TableWriter(path), separator_(separator) {
-    file().write("\uFEFF");  // without it, Excel reads the file in the machine's old code page
+    file().write("\uFEFF");  // without it, Excel reads the file in the system's legacy code page
     write(header_row(columns));
   }
 
@@ -29,7 +29,7 @@ class DelimitedWriter final : public TableWriter {
 
  private:
   void append(std::string_view text) {
-    // Excel splits at semicolons in half of the world, and what follows one could be a formula.
+    // Excel splits at semicolons in many locales, and what follows one could be a formula.
     const bool quoted = std::ranges::any_of(text, [&](char letter) {
       return letter == separator_ || letter == '"' || letter == '\n' || letter == '\r' || letter == '\t' ||
              (letter == ';' && separator_ == ',');

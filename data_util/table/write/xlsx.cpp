@@ -107,7 +107,7 @@ class XlsxWriter final : public TableWriter {
         fmt::format(xlsx::kSheetStart, fmt::format(R"({}{}")", column_letters(header_.cells.size() - 1), rows_)));
   }
 
-  // An inline string is never run as a formula. What Excel's numbers and dates cannot hold is one too.
+  // An inline string is never run as a formula. Numbers and dates that Excel cannot hold become one too.
   void append_value(const Cell& cell, int64_t line) {
     using enum Cell::Kind;
     const auto xml = std::back_inserter(xml_);
@@ -132,8 +132,8 @@ class XlsxWriter final : public TableWriter {
   void zip(const std::string& sheet_path) {
     const char* path = file().temporary_path().c_str();
     std::unique_ptr<zip_t, decltype(&zip_discard)> archive(zip_open(path, ZIP_TRUNCATE, nullptr), zip_discard);
-    const auto check = [&](bool done) {
-      if (done) return;
+    const auto check = [&](bool succeeded) {
+      if (succeeded) return;
       throw std::runtime_error(
           fmt::format("cannot write {}: {}", name_, archive ? zip_strerror(archive.get()) : "I/O error"));
     };
