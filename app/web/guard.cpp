@@ -1,8 +1,12 @@
 #include "app/web/guard.h"
 
 #include <array>
+#include <optional>
 
-#include <arpa/inet.h>
+#include <boost/url/authority_view.hpp>
+#include <boost/url/ipv4_address.hpp>
+#include <boost/url/ipv6_address.hpp>
+#include <boost/url/parse.hpp>
 #include <unistd.h>
 
 #include "getConfig/strings.h"
@@ -10,14 +14,24 @@
 namespace sentio {
 namespace {
 
-// Without the port.
-std::string name_in(std::string_view host) {
-  return lower_case(host.starts_with('[') ? host.substr(1, host.find(']') - 1) : host.substr(0, host.find(':')));
+namespace urls = boost::urls;
+
+// The lower-case host of HOST or HOST:PORT. None for any other text.
+std::optional<std::string> host_name_of(std::string_view authority) {
+  const auto parsed = urls::parse_authority(authority);
+  if (!parsed || parsed->has_userinfo()) return std::nullopt;
+  return lower_case(parsed->encoded_host_address());
 }
 
-bool is_address(const std::string& name) {
-  in6_addr address{};
-  return ::inet_pton(AF_INET, name.c_str(), &address) == 1 || ::inet_pton(AF_INET6, name.c_str(), &address) == 1;
+// What follows the scheme in SCHEME://HOST or SCHEME://HOST:PORT. None for any other text, such as "null".
+std::optional<std::string_view> authority_of(std::string_view origin) {
+  const auto parsed = urls::parse_uri(origin);
+  if (!parsed || !parsed->has_authority() || !parsed->encoded_resource().empty()) return std::nullopt;
+  return std::string_view(parsed->encoded_authority());
+}
+
+bool is_ip_address(std::string_view name) {
+  return urls::parse_ipv4_address(name).has_value() || urls::parse_ipv6_address(name).has_value();
 }
 
 std::string machine_name() {
@@ -26,7 +40,7 @@ std::string machine_name() {
   return lower_case(name.data());
 }
 
-// In a time that does not tell where they differ.
+// A constant-time comparison, so that timing does not reveal where they differ.
 bool equals_secret(std::string_view given, std::string_view secret) {
   size_t difference = given.size() ^ secret.size();
   for (size_t i = 0; i < given.size(); ++i) difference |= static_cast<uint8_t>(given[i] ^ secret[i % secret.size()]);
@@ -37,21 +51,32 @@ bool equals_secret(std::string_view given, std::string_view secret) {
 
 Guard::Guard(const ServerConfig& config)
     : key_(config.api_key), own_names_{"", "localhost", lower_case(config.host), machine_name()} {
-  for (const auto name : split(config.allowed_hosts, ',')) {
-    if (!name.empty()) allowed_names_.insert(name_in(name));
+  for (const auto entry : split(config.allowed_hosts, ',')) {
+    const auto name = host_name_of(entry);
+    if (name && !name->empty()) allowed_names_.insert(*name);
   }
 }
 
+bool Guard::allows_host(std::string_view host) const {
+  const auto name = host_name_of(host);
+  if (!name) return false;
+  return own_names_.contains(*name) || allowed_names_.contains(*name) || name->ends_with(".localhost") ||
+         is_ip_address(*name);
+}
+
+bool Guard::allows_origin(std::string_view origin, std::string_view host) const {
+  const auto authority = authority_of(origin);
+  if (!authority) return false;
+  if (lower_case(*authority) == lower_case(host)) return true;
+  const auto name = host_name_of(*authority);
+  return name && allowed_names_.contains(*name);
+}
+
 void Guard::check_host_and_origin(const Request& request) const {
-  const auto name = name_in(request.host);
-  if (!own_names_.contains(name) && !allowed_names_.contains(name) && !name.ends_with(".localhost") &&
-      !is_address(name)) {
+  if (!allows_host(request.host)) {
     refuse(403, "the Host header does not name this server; add that name to allowed_hosts");
   }
-  if (request.origin.empty()) return;
-  const size_t scheme_end = request.origin.find("://");
-  const auto origin = scheme_end == std::string_view::npos ? request.origin : request.origin.substr(scheme_end + 3);
-  if (lower_case(origin) != lower_case(request.host) && !allowed_names_.contains(name_in(origin))) {
+  if (!request.origin.empty() && !allows_origin(request.origin, request.host)) {
     refuse(403, "pages of another origin may not call this server");
   }
 }

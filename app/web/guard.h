@@ -12,12 +12,15 @@ class Guard {
  public:
   explicit Guard(const ServerConfig& config);
 
-  // Any web page can make its visitor's browser call us, or point a name of its own at our address.
+  // Against cross-site requests and DNS rebinding, which any web page can try through its visitor's browser.
   void check_host_and_origin(const Request& request) const;
 
   void check_key(const Request& request) const;
 
  private:
+  bool allows_host(std::string_view host) const;
+  bool allows_origin(std::string_view origin, std::string_view host) const;
+
   std::string key_;
   std::set<std::string> own_names_;
   std::set<std::string> allowed_names_;

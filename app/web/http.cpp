@@ -1,7 +1,11 @@
 #include "app/web/http.h"
 
-#include <charconv>
+#include <array>
 
+#include <boost/url/decode.hpp>
+#include <boost/url/encode.hpp>
+#include <boost/url/pct_string_view.hpp>
+#include <boost/url/rfc/pchars.hpp>
 #include <spdlog/spdlog.h>
 
 #include "execute/runtime/json_text.h"
@@ -12,20 +16,12 @@
 namespace sentio {
 namespace {
 
-std::string url_decode(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    uint8_t byte = text[i] == '+' ? ' ' : text[i];
-    if (text[i] == '%' && i + 2 < text.size()) {
-      uint8_t escaped = 0;
-      if (std::from_chars(&text[i + 1], &text[i + 1] + 2, escaped, 16).ptr == &text[i + 1] + 2) {
-        byte = escaped;
-        i += 2;
-      }
-    }
-    plain += static_cast<char>(byte);
-  }
-  return plain;
+namespace urls = boost::urls;
+
+std::string decode_form_value(std::string_view value) {
+  urls::encoding_opts options;
+  options.space_as_plus = true;
+  return urls::decode(escape_for_url(value), options).value();
 }
 
 // The body's first line is its boundary.
@@ -88,9 +84,28 @@ nlohmann::json parse_json(std::string_view text) {
   return parsed;
 }
 
+std::string escape_for_url(std::string_view text) {
+  static constexpr auto kAllowed = urls::pchars + '/' + '?';
+  std::string escaped;
+  escaped.reserve(text.size());
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool starts_escape = text[i] == '%' && urls::make_pct_string_view(text.substr(i, 3)).has_value();
+    if (starts_escape || kAllowed(text[i])) {
+      escaped += text[i];
+    } else {
+      std::array<char, 3> escape{};
+      urls::encode(escape.data(), escape.size(), text.substr(i, 1), kAllowed);
+      escaped.append(escape.data(), escape.size());
+    }
+  }
+  return escaped;
+}
+
 std::string query_field(std::string_view query, std::string_view name) {
+  const std::string prefix = fmt::format("{}=", name);
+  // Unlike Boost's parse_query, split() drops raw whitespace around a field, such as a body's final newline.
   for (const auto field : split(query, '&')) {
-    if (field.starts_with(fmt::format("{}=", name))) return url_decode(field.substr(name.size() + 1));
+    if (field.starts_with(prefix)) return decode_form_value(field.substr(prefix.size()));
   }
   return {};
 }

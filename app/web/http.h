@@ -70,6 +70,9 @@ Response guarded(const std::function<Response()>& make);
 // Throws Refusal if the text is not JSON.
 nlohmann::json parse_json(std::string_view text);
 
+// Percent-encodes what clients send raw but a path or query may not hold: spaces, UTF-8, a stray %. Valid escapes stay.
+std::string escape_for_url(std::string_view text);
+
 // The value of a field of a query, or of a URL-encoded or multipart form; empty if it has none.
 std::string query_field(std::string_view query, std::string_view name);
 std::string form_field(const Request& request, std::string_view name);

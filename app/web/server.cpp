@@ -9,6 +9,8 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/beast/core.hpp>
 #include <boost/beast/http.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/url.hpp>
 #include <poll.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
@@ -21,6 +23,7 @@ namespace {
 namespace asio = boost::asio;
 namespace beast = boost::beast;
 namespace http = beast::http;
+namespace urls = boost::urls;
 using namespace std::chrono_literals;
 using asio::awaitable;
 using asio::ip::tcp;
@@ -53,13 +56,14 @@ size_t allow_connections() {
 
 Request request_of(const Parser& parser, int socket) {
   const auto& message = parser.get();
-  const std::string_view target = message.target();
-  const size_t path_end = std::min(target.find('?'), target.size());
+  // A target that does not parse gets an empty path, which no route has.
+  const auto parsed = urls::parse_origin_form(message.target());
+  const urls::url_view target = parsed ? *parsed : urls::url_view();
   return {.method = message.method() == http::verb::head ? "GET" : message.method_string(),
-          .path = target.substr(0, path_end),
+          .path = target.encoded_path(),
           .content_type = message[http::field::content_type],
           .body = message.body(),
-          .query = target.substr(std::min(path_end + 1, target.size())),
+          .query = target.encoded_query(),
           .host = message[http::field::host],
           .origin = message[http::field::origin],
           .authorization = message[http::field::authorization],
@@ -124,8 +128,12 @@ class Server::Listener {
 
   std::string address() const {
     const auto endpoint = acceptor_.local_endpoint();
-    const auto host = endpoint.address().to_string();
-    return fmt::format("http://{}:{}/", endpoint.address().is_v6() ? "[" + host + "]" : host, endpoint.port());
+    urls::url url;
+    url.set_scheme_id(urls::scheme::http);
+    url.set_host_address(endpoint.address().to_string());
+    url.set_port_number(endpoint.port());
+    url.set_path("/");
+    return url.buffer();
   }
 
   void run(Service& service, const std::function<void()>& on_ready) {
@@ -239,6 +247,7 @@ class Server::Listener {
     parser.header_limit(kMostHeaderBytes);
     parser.body_limit(SIZE_MAX);
     check(std::get<0>(co_await http::async_read_header(connection.socket, connection.buffer, parser, kWithError)));
+    parser.get().target(escape_for_url(parser.get().target()));
     const size_t limit = service_->admit(request_of(parser, -1));
     const auto check_size = [limit](size_t bytes) {
       if (bytes > limit) refuse(413, fmt::format("the body is over the limit of {} MiB", limit >> 20));

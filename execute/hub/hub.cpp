@@ -1,9 +1,12 @@
 #include "execute/hub/hub.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
-#include <fmt/ranges.h>
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "execute/hub/hub_cache.h"
@@ -159,8 +162,8 @@ class Repository {
   // Follows redirects that stay on the Hub, up to one that describes the file.
   Answer ask(std::string_view file, int attempts) const {
     constexpr int kMostRedirects = 10;
-    auto url = fmt::format("{}/{}/resolve/{}/{}", settings_.endpoint, id_.model,
-                           fmt::join(split(id_.revision, '/'), "%2F"), file);
+    const std::string revision = boost::urls::encode(id_.revision, boost::urls::unreserved_chars);
+    auto url = fmt::format("{}/{}/resolve/{}/{}", settings_.endpoint, id_.model, revision, file);
     int failures = 0;
     int redirects = 0;
     for (;;) {
