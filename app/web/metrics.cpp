@@ -17,8 +17,12 @@ void Metrics::count_request(bool is_batch, std::string_view error_type, double s
   const char* method = is_batch ? "batch" : "single";
   const std::scoped_lock lock(mutex_);
   ++requests_[method];
-  if (error_type.empty()) seconds_.add(seconds);
-  ++(error_type.empty() ? successes_[method] : failures_[lower_case(error_type)]);
+  if (error_type.empty()) {
+    seconds_.add(seconds);
+    ++successes_[method];
+  } else {
+    ++failures_[lower_case(error_type)];
+  }
 }
 
 void Metrics::count_model_batch(size_t texts) {
@@ -40,7 +44,8 @@ std::string Metrics::text(size_t queue_size) const {
 }
 
 void Metrics::Histogram::add(double value) {
-  ++counts[std::ranges::lower_bound(bounds, value) - bounds.begin()];
+  const auto bucket = std::ranges::lower_bound(bounds, value) - bounds.begin();
+  ++counts[bucket];
   sum += value;
 }
 
@@ -49,8 +54,8 @@ std::string Metrics::Histogram::text(std::string_view name) const {
   int64_t total = 0;
   for (size_t i = 0; i < counts.size(); ++i) {
     total += counts[i];
-    lines +=
-        fmt::format("{}_bucket{{le=\"{}\"}} {}\n", name, i < bounds.size() ? fmt::to_string(bounds[i]) : "+Inf", total);
+    const std::string bound = i < bounds.size() ? fmt::to_string(bounds[i]) : "+Inf";
+    lines += fmt::format("{}_bucket{{le=\"{}\"}} {}\n", name, bound, total);
   }
   return lines + fmt::format("{0}_sum {1}\n{0}_count {2}\n", name, sum, total);
 }

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace sentio {
 
-// Figures for Prometheus, under the names that text-embeddings-inference gives them. Threads may share one.
+// Prometheus metrics, under the names that text-embeddings-inference gives them. Thread-safe.
 class Metrics {
  public:
   Metrics();

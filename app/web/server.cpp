@@ -1,6 +1,7 @@
 #include "app/web/server.h"
 
-#include <array>
+#include <algorithm>
+#include <chrono>
 #include <list>
 
 #include <boost/asio/as_tuple.hpp>
@@ -185,7 +186,8 @@ class Server::Listener {
   awaitable<void> close_late_connections() {
     for (int turns_stopping = 0; turns_stopping < 2 || !connections_.empty();) {
       co_await pause(100ms);
-      if (is_stopping_ && ++turns_stopping == 1) acceptor_.close();
+      if (is_stopping_) ++turns_stopping;
+      if (turns_stopping == 1) acceptor_.close();
       const auto now = Clock::now();
       for (auto& connection : connections_) {
         const bool is_dismissed = turns_stopping > 1 && connection.state == Connection::State::kIdle;
@@ -203,8 +205,9 @@ class Server::Listener {
     for (bool keep_alive = true; keep_alive;) {
       connection.expect(Connection::State::kIdle, kPatience);
       if (connection.buffer.size() == 0) {
-        connection.buffer.commit(
-            co_await connection.socket.async_read_some(connection.buffer.prepare(2048), asio::use_awaitable));
+        const size_t received =
+            co_await connection.socket.async_read_some(connection.buffer.prepare(2048), asio::use_awaitable);
+        connection.buffer.commit(received);
       }
       connections_.splice(connections_.end(), connections_, place);
       Parser parser;
@@ -219,7 +222,8 @@ class Server::Listener {
       keep_alive = parser.is_done() && parser.keep_alive() && !is_stopping_;
       connection.expect(Connection::State::kWaitingForClient, kPatience, response.body.size());
       hold(connection, response.body.size());
-      auto message = to_message(std::move(response), keep_alive, parser.release().method() == http::verb::head);
+      const bool head_only = parser.release().method() == http::verb::head;
+      auto message = to_message(std::move(response), keep_alive, head_only);
       co_await http::async_write(connection.socket, message, asio::use_awaitable);
       hold(connection, 0);
     }
@@ -231,7 +235,8 @@ class Server::Listener {
   }
 
   void hold(Connection& connection, size_t bytes) {
-    bytes_held_ -= std::exchange(connection.bytes_held, bytes > kSmallBody ? bytes : 0);
+    bytes_held_ -= connection.bytes_held;
+    connection.bytes_held = bytes > kSmallBody ? bytes : 0;
     bytes_held_ += connection.bytes_held;
   }
 

@@ -17,7 +17,7 @@ struct Waiting {
   Reply reply;
   std::chrono::steady_clock::time_point since = std::chrono::steady_clock::now();
 
-  // Whether its client has gone, or has waited too long. One that shuts its side at once still gets a prompt answer.
+  // Whether its client has gone, or has waited too long. The first second is for clients that half-close after sending.
   bool is_stale() const {
     const auto waited = std::chrono::steady_clock::now() - since;
     return waited > std::chrono::seconds(30) || (waited > std::chrono::seconds(1) && is_abandoned());
@@ -32,25 +32,33 @@ class WorkQueue {
 
   void push(Job job) {
     std::unique_lock lock(mutex_);
-    const bool fits = jobs_.size() < capacity_;
-    if (fits) jobs_.push_back(std::move(job));
+    if (jobs_.size() >= capacity_) {
+      lock.unlock();
+      job.reply(overloaded());
+      return;
+    }
+    jobs_.push_back(std::move(job));
     lock.unlock();
-    fits ? arrival_.notify_one() : job.reply(overloaded());  // NOLINT(bugprone-use-after-move): it did not fit
+    arrival_.notify_one();
   }
 
   // Waits for a job, and takes it with those behind it for as long as `joins(job)`. Takes none once told to stop.
   std::vector<Job> take(const std::stop_token& stop, const auto& joins) {
     std::vector<Job> taken;
     std::unique_lock lock(mutex_);
-    while (taken.empty() && arrival_.wait(lock, stop, [&] { return !jobs_.empty(); })) {
-      for (; !jobs_.empty(); jobs_.pop_front()) {
-        if (jobs_.front().is_stale()) {
-          jobs_.front().reply(overloaded());
-        } else if (joins(jobs_.front()) || taken.empty()) {
-          taken.push_back(std::move(jobs_.front()));
+    while (taken.empty()) {
+      const bool has_jobs = arrival_.wait(lock, stop, [&] { return !jobs_.empty(); });
+      if (!has_jobs) break;
+      while (!jobs_.empty()) {
+        Job& job = jobs_.front();
+        if (job.is_stale()) {
+          job.reply(overloaded());
         } else {
-          break;
+          const bool fits = joins(job);  // called for the first job too, so that it can count that one
+          if (!fits && !taken.empty()) break;
+          taken.push_back(std::move(job));
         }
+        jobs_.pop_front();
       }
     }
     return taken;

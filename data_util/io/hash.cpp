@@ -19,8 +19,11 @@ uint64_t hash_file(const fs::path& path) {
   if (!file) throw InputError("cannot read {}; check its permissions", path.string());
   std::vector<char> block(1 << 16);
   uint64_t hash = 0;
-  while (file.read(block.data(), std::ssize(block)).gcount() > 0) {
-    hash = mix(hash, hash_bytes({block.data(), static_cast<size_t>(file.gcount())}));
+  for (;;) {
+    file.read(block.data(), std::ssize(block));
+    const auto count = static_cast<size_t>(file.gcount());
+    if (count == 0) break;
+    hash = mix(hash, hash_bytes({block.data(), count}));
   }
   return hash;
 }

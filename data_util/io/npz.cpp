@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include "getConfig/input_error.h"
@@ -38,7 +39,9 @@ uint32_t checksum_of(std::string_view bytes, uint32_t so_far = 0) {
 // Padded so that the data, which follows it, is aligned when the header is written at `offset`.
 std::string npy_header(char kind, size_t width, uint64_t count, uint64_t offset) {
   auto fields = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({},), }}", kind, width, count);
-  fields.append(kAlignment - 1 - (offset + kNpyPrefixSize + fields.size()) % kAlignment, ' ') += '\n';
+  const size_t padding = kAlignment - 1 - (offset + kNpyPrefixSize + fields.size()) % kAlignment;
+  fields.append(padding, ' ');
+  fields += '\n';
   return "\x93NUMPY" + record(uint8_t{1}, uint8_t{0}, static_cast<uint16_t>(fields.size())) + fields;
 }
 
@@ -50,7 +53,7 @@ void NpzWriter::Entry::measure(std::string_view bytes) {
 }
 
 void NpzWriter::begin(std::string_view name, char kind, size_t width, Entry data) {
-  const std::string file_name = std::string(name) += kSuffix;
+  const std::string file_name = fmt::format("{}{}", name, kSuffix);
   const uint64_t start = written_;
   const auto header =
       npy_header(kind, width, data.size / width, start + kLocalHeaderSize + file_name.size() + kLocalExtraSize);

@@ -28,7 +28,8 @@ std::string as_sentence(std::string_view clause, std::string_view text, std::str
   std::string sentence(clause);
   const bool has_capital = text.front() >= 'A' && text.front() <= 'Z';
   if (has_capital && sentence.front() >= 'a' && sentence.front() <= 'z') sentence.front() += 'A' - 'a';
-  return sentence += stop;
+  sentence += stop;
+  return sentence;
 }
 
 }  // namespace

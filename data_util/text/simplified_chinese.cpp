@@ -25,7 +25,9 @@ std::vector<std::string> simplify_all() {
   for (char32_t character = kFirstCharacter; character <= kLastCharacter; ++character) {
     icu::UnicodeString text(static_cast<UChar32>(character));
     converter->transliterate(text);
-    text.toUTF8String(forms.emplace_back());
+    std::string form;
+    text.toUTF8String(form);
+    forms.push_back(std::move(form));
   }
   return forms;
 }

@@ -18,10 +18,11 @@ std::vector<Span> places_as_words(std::string_view text, std::string_view target
   const auto& wanted = target_splitter.split(target);
   std::vector<Span> places;
   if (wanted.empty()) return places;
-  for (auto at = words.begin(); (at = std::search(at, words.end(), wanted.begin(), wanted.end())) != words.end();
-       at += std::ssize(wanted)) {
-    const size_t first = at - words.begin();
+  auto match = std::search(words.begin(), words.end(), wanted.begin(), wanted.end());
+  while (match != words.end()) {
+    const size_t first = match - words.begin();
     places.push_back({word_places[first].begin, word_places[first + wanted.size() - 1].end});
+    match = std::search(match + std::ssize(wanted), words.end(), wanted.begin(), wanted.end());
   }
   return places;
 }

@@ -21,7 +21,10 @@ void Vocabulary::append(std::string_view word) {
 
 std::string Vocabulary::to_lines() const {
   std::string lines;
-  for (const auto& word : words_) (lines += word) += '\n';
+  for (const auto& word : words_) {
+    lines += word;
+    lines += '\n';
+  }
   return lines;
 }
 

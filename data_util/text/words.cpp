@@ -53,7 +53,8 @@ size_t end_of_word(std::string_view text, size_t at) {
   while (at < text.size()) {
     size_t next = at;
     if (text[next] == '\'' && next + 1 < text.size()) ++next;
-    if (next_kind(text, next) != Kind::kJoining) break;
+    const Kind kind = next_kind(text, next);
+    if (kind != Kind::kJoining) break;
     at = next;
   }
   return at;
@@ -122,7 +123,9 @@ const std::vector<std::string_view>& WordSplitter::split(std::string_view text, 
   words_.clear();
   std::vector<std::pair<size_t, std::string_view>> placeholders;  // by the number of the word
   int32_t done = 0;
-  for (const auto& [place, placeholder] : is_canonical ? find_private_details(normal) : std::vector<PrivateDetail>()) {
+  std::vector<PrivateDetail> details;
+  if (is_canonical) details = find_private_details(normal);
+  for (const auto& [place, placeholder] : details) {
     add_words(Span{done, place.begin}.of(normal));
     placeholders.emplace_back(words_.size(), placeholder);
     words_.push_back(place.of(normal));
@@ -195,7 +198,8 @@ bool is_blank(std::string_view text) {
 
 bool is_utf8(std::string_view text) {
   for (size_t at = 0, begin = 0; at < text.size(); begin = at) {
-    if (next_letter(text, at) == U'\uFFFD' && text.substr(begin, at - begin) != "\uFFFD") return false;
+    const char32_t letter = next_letter(text, at);
+    if (letter == U'\uFFFD' && text.substr(begin, at - begin) != "\uFFFD") return false;
   }
   return true;
 }

@@ -60,7 +60,8 @@ http::Reply fetch_more(const Download& file, const Path& partial) {
       return out.good();
     });
   }
-  if (!out.flush()) throw std::system_error(errno, std::generic_category(), "cannot write " + partial.string());
+  out.flush();
+  if (!out) throw std::system_error(errno, std::generic_category(), "cannot write " + partial.string());
   return reply;
 }
 
@@ -84,7 +85,7 @@ void wait_to_retry(int attempt, const http::Reply& reply) {
 }
 
 void download(const Download& file, const Path& path) {
-  const Path partial = Path(path) += ".incomplete";
+  const Path partial = path.native() + ".incomplete";
   const auto size_so_far = [&] { return fs::exists(partial) ? fs::file_size(partial) : 0; };
   spdlog::info("Downloading {}{}", file.name, file.size > 0 ? fmt::format(" ({:.1f} MB)", file.size / 1e6) : "");
   uint64_t furthest = 0;

@@ -45,14 +45,18 @@ Reply perform(const Handle& handle) {
   const char* redirect = nullptr;
   curl_easy_getinfo(handle.get(), CURLINFO_REDIRECT_URL, &redirect);
   if (redirect) reply.redirect = redirect;
-  for (curl_header* one = nullptr; (one = curl_easy_nextheader(handle.get(), CURLH_HEADER, -1, one)) != nullptr;) {
-    reply.headers[lower_case(one->name)] = one->value;
+  curl_header* header = curl_easy_nextheader(handle.get(), CURLH_HEADER, -1, nullptr);
+  while (header) {
+    reply.headers[lower_case(header->name)] = header->value;
+    header = curl_easy_nextheader(handle.get(), CURLH_HEADER, -1, header);
   }
   return reply;
 }
 
 size_t pass_on(char* bytes, size_t /*width*/, size_t count, void* receiver) {
-  return (*static_cast<const Receiver*>(receiver))({bytes, count}) ? count : 0;
+  const Receiver& receive = *static_cast<const Receiver*>(receiver);
+  const bool is_accepted = receive({bytes, count});
+  return is_accepted ? count : 0;
 }
 
 std::chrono::seconds seconds_in(std::string_view digits) {

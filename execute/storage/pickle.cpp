@@ -27,8 +27,11 @@ enum Opcode : uint8_t {
 }  // namespace
 
 const Pickled& Unpickler::next() {
-  for (uint8_t opcode = 0; (opcode = take_number(1)) != kStop;) run(opcode);
-  return *pop();
+  for (;;) {
+    const auto opcode = static_cast<uint8_t>(take_number(1));
+    if (opcode == kStop) return *pop();
+    run(opcode);
+  }
 }
 
 void Unpickler::run(uint8_t opcode) {
@@ -50,8 +53,10 @@ void Unpickler::run(uint8_t opcode) {
     case kAppend: append(pop_items(1)); break;
     case kSetItem: append(pop_items(2)); break;
     case kAppends: case kSetItems: append(pop_to_mark()); break;
-    case kBinPut: case kLongBinPut: memo_[take_number(opcode == kBinPut ? 1 : 4)] = &top(); break;
-    case kBinGet: case kLongBinGet: stack_.push_back(memo_.at(take_number(opcode == kBinGet ? 1 : 4))); break;
+    case kBinPut: memo_[take_number(1)] = &top(); break;
+    case kLongBinPut: memo_[take_number(4)] = &top(); break;
+    case kBinGet: stack_.push_back(memo_.at(take_number(1))); break;
+    case kLongBinGet: stack_.push_back(memo_.at(take_number(4))); break;
     case kGlobalName: push({kGlobal, 0, take_global()}); break;
     case kBinPersId: push({kStorage, 0, "", {pop()}}); break;
     case kBuild: pop(); break;  // an object's attributes, which a state dict does not need
@@ -99,7 +104,9 @@ std::string Unpickler::take_global() {
 
 Pickled& Unpickler::push(Pickled value) {
   if (values_.size() + stack_.size() > kMostValues) throw std::runtime_error("it holds too many values");
-  return *stack_.emplace_back(&values_.emplace_back(std::move(value)));
+  Pickled& stored = values_.emplace_back(std::move(value));
+  stack_.push_back(&stored);
+  return stored;
 }
 
 Pickled& Unpickler::top() {

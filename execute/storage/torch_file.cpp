@@ -108,7 +108,9 @@ NamedTensors read_legacy(std::string_view bytes) {
   NamedTensors storages;
   for (const auto* key : reader.next().items) {
     const uint64_t count = std::min<uint64_t>(reader.take_number(sizeof(int64_t)), bytes.size());
-    storages[key->text] = elements_of(reader.take(count * c10::elementSize(types.at(key->text))), types.at(key->text));
+    const at::ScalarType type = types.at(key->text);
+    const std::string_view data = reader.take(count * c10::elementSize(type));
+    storages[key->text] = elements_of(data, type);
   }
   NamedTensors tensors;
   for (const auto& [name, stored] : stored_tensors) tensors[name] = stored.view_of(storages.at(stored.key()));

@@ -173,7 +173,11 @@ void multiply_as(const PackedProduct& p) {
 }
 
 void multiply_packed(const PackedProduct& product) {
-  product.is_int8 ? multiply_as<true>(product) : multiply_as<false>(product);
+  if (product.is_int8) {
+    multiply_as<true>(product);
+  } else {
+    multiply_as<false>(product);
+  }
 }
 
 void pack_panel(Matrix weights, int64_t columns, int64_t depth, bool is_int8, float* panel) {

@@ -45,7 +45,11 @@ struct Slice {
     return count >= kLanes ? hn::LoadU(kFloats, row + start) : hn::LoadN(kFloats, row + start, count);
   }
   HWY_INLINE void store(Vector value, float* row) const {
-    count >= kLanes ? hn::StoreU(value, kFloats, row + start) : hn::StoreN(value, kFloats, row + start, count);
+    if (count >= kLanes) {
+      hn::StoreU(value, kFloats, row + start);
+    } else {
+      hn::StoreN(value, kFloats, row + start, count);
+    }
   }
 };
 

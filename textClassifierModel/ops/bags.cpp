@@ -49,7 +49,8 @@ Tensor take(const Tensor& x, const Tensor& rows) {
 
 Tensor to_device_of(const Tensor& like, const Tensor& from_cpu) {
   if (like.is_cpu()) return from_cpu;
-  return (like.is_cuda() ? from_cpu.contiguous().pin_memory() : from_cpu).to(like.device(), /*non_blocking=*/true);
+  const Tensor source = like.is_cuda() ? from_cpu.contiguous().pin_memory() : from_cpu;
+  return source.to(like.device(), /*non_blocking=*/true);
 }
 
 Tensor sum_bags(const Tensor& table, const Bags& bags) {

@@ -16,7 +16,12 @@ void multiply_on_threads(const kernels::Product& whole) {
     const int64_t row = by_rows ? begin * kShare : 0;
     const int64_t column = by_rows ? 0 : begin * kShare;
     kernels::Product part = whole;
-    (by_rows ? part.rows : part.columns) = std::min(end * kShare, length) - begin * kShare;
+    const int64_t part_length = std::min(end * kShare, length) - begin * kShare;
+    if (by_rows) {
+      part.rows = part_length;
+    } else {
+      part.columns = part_length;
+    }
     part.a = whole.a.from(row, 0);
     part.b = whole.b.from(0, column);
     part.out += row * whole.out_stride + column;
@@ -98,7 +103,9 @@ struct FeedForward : torch::autograd::Function<FeedForward> {
     const Timed timed("feed-forward", 2 * flops(x, up));
     const bool relu = activation == Activation::kRelu;
     const auto inner = project(x, up, up_bias, staggered(x.size(0), up.size(0), x), relu);
-    context->save_for_backward({x, up, inner, down, relu ? inner : apply_gelu(activation, inner, with_gradients)});
+    Tensor gate = inner;
+    if (!relu) gate = apply_gelu(activation, inner, with_gradients);
+    context->save_for_backward({x, up, inner, down, gate});
     return project(inner, down, down_bias, x.new_empty({x.size(0), down.size(0)}));
   }
 

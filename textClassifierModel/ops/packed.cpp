@@ -48,9 +48,12 @@ std::array<Affine, 2> Affine::split(int64_t first_outputs) const {
   const auto first = std::make_shared<Packed>(packed->memory, packed->is_int8);
   const auto rest = std::make_shared<Packed>(*first);
   for (kernels::Panel panel : packed->panels) {
-    const bool is_first = panel.first_column < first_outputs;
-    if (!is_first) panel.first_column -= first_outputs;
-    (is_first ? first : rest)->panels.push_back(panel);
+    if (panel.first_column < first_outputs) {
+      first->panels.push_back(panel);
+    } else {
+      panel.first_column -= first_outputs;
+      rest->panels.push_back(panel);
+    }
   }
   return {{{{}, biases[0], first}, {{}, biases[1], rest}}};
 }

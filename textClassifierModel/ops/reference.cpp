@@ -31,8 +31,8 @@ Tensor linear(const Tensor& x, const Affine& map) {
 Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down, Activation activation) {
   const auto inner = product(x, up);
   const char* approximation = activation == Activation::kGelu ? "none" : "tanh";
-  return product(activation == Activation::kRelu ? inner.relu() : at::gelu(inner, approximation), down)
-      .to(x.scalar_type());
+  const auto activated = activation == Activation::kRelu ? inner.relu() : at::gelu(inner, approximation);
+  return product(activated, down).to(x.scalar_type());
 }
 
 // Every run takes each step. One that has ended goes on over its last row, and those states are never read.

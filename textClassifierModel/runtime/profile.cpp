@@ -42,7 +42,9 @@ Timed::~Timed() {
   const double seconds = thread_seconds_since(start_);
   const std::scoped_lock lock(totals_mutex);
   Total& total = totals[name_];
-  total = {name_, total.seconds + seconds, total.flops + flops_};
+  total.name = name_;
+  total.seconds += seconds;
+  total.flops += flops_;
 }
 
 void start_profile() {

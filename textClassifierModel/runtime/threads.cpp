@@ -1,5 +1,6 @@
 #include "textClassifierModel/runtime/threads.h"
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 
@@ -39,7 +40,11 @@ void parallel_each(int64_t count, const std::function<void(int64_t)>& work) {
 void parallel_as_free(int64_t count, const std::function<void(int64_t)>& work) {
   std::atomic<int64_t> next = 0;
   parallel_each(std::min(count, free_threads()), [&](int64_t /*thread*/) {
-    for (int64_t index = next++; index < count; index = next++) work(index);
+    for (;;) {
+      const int64_t index = next.fetch_add(1);
+      if (index >= count) return;
+      work(index);
+    }
   });
 }
 

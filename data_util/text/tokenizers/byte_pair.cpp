@@ -26,7 +26,13 @@ size_t end_of_word(std::string_view text, size_t begin) {
   size_t end = begin + (text[begin] == ' ' && begin + 1 < text.size() ? 1 : 0);
   size_t last = end;  // where the run's last character starts
   const Kind kind = next_kind(text, end);
-  for (size_t next = end; end < text.size() && next_kind(text, next) == kind; end = next) last = end;
+  while (end < text.size()) {
+    size_t next = end;
+    const Kind following = next_kind(text, next);
+    if (following != kind) break;
+    last = end;
+    end = next;
+  }
   // A run of spaces leaves its last one to the word that follows.
   return kind == Kind::kSpace && end < text.size() && last > begin ? last : end;
 }
@@ -42,7 +48,9 @@ class BytePair : public Tokenizer {
     char32_t stand_in = 0x100;
     for (char32_t byte = 0; byte < token_of_byte_.size(); ++byte) {
       const bool is_visible = (byte > ' ' && byte < 0x7F) || (byte > 0xA0 && byte != 0xAD);
-      token_of_byte_[byte] = vocabulary.word2num(to_utf8(is_visible ? byte : stand_in++), unknown);
+      const char32_t character = is_visible ? byte : stand_in;
+      if (!is_visible) ++stand_in;
+      token_of_byte_[byte] = vocabulary.word2num(to_utf8(character), unknown);
     }
     for (const auto& [left, right] : merges) {
       const Merge merge{static_cast<int32_t>(merges_.size()), required_token(vocabulary, left + right)};
@@ -65,7 +73,8 @@ class BytePair : public Tokenizer {
 
   void encode_into(std::string_view original, Output& output) const override {
     const size_t shift = add_prefix_space_ && !original.starts_with(' ') ? 1 : 0;
-    const std::string text = std::string(shift, ' ') += original;
+    std::string text(shift, ' ');
+    text += original;
     std::vector<Piece> pieces;
     for (size_t begin = 0; begin < text.size(); begin += pieces.size()) {
       merge(std::string_view(text).substr(begin, end_of_word(text, begin) - begin), pieces);
@@ -91,7 +100,8 @@ class BytePair : public Tokenizer {
     using Candidate = std::pair<int32_t, int32_t>;  // rank, place
     std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> queue;
     const auto offer = [&](int32_t at) {
-      if (const Merge* found = merge_at(at)) queue.emplace(found->rank, at);
+      const Merge* found = merge_at(at);
+      if (found) queue.emplace(found->rank, at);
     };
     for (int32_t at = 0; at < length; ++at) offer(at);
     while (!queue.empty()) {

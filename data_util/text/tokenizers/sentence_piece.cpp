@@ -20,7 +20,8 @@ class CharacterMap {
  public:
   explicit CharacterMap(std::string bytes) : replacements_(std::move(bytes)) {
     uint32_t length = 0;
-    replacements_.erase(0, replacements_.copy(reinterpret_cast<char*>(&length), sizeof(length)));
+    const size_t copied = replacements_.copy(reinterpret_cast<char*>(&length), sizeof(length));
+    replacements_.erase(0, copied);
     if (length > replacements_.size()) throw InputError("its table of normalisations is cut short");
     units_.resize(length / sizeof(uint32_t));
     replacements_.copy(reinterpret_cast<char*>(units_.data()), units_.size() * sizeof(uint32_t));
@@ -82,7 +83,8 @@ class SentencePiece : public Tokenizer {
     for (size_t i = 0; i + 1 < breaks.size(); ++i) {
       // Hugging Face looks a short grapheme up whole, and any other letter by letter.
       const auto grapheme = text.substr(breaks[i], breaks[i + 1] - breaks[i]);
-      if (const auto whole = grapheme.size() < 6 ? map_.find(grapheme) : std::nullopt) {
+      const auto whole = grapheme.size() < 6 ? map_.find(grapheme) : std::nullopt;
+      if (whole) {
         extend(word, *whole, {breaks[i], breaks[i + 1]}, output);
         continue;
       }

@@ -72,7 +72,8 @@ json step_of(const json& stage, std::string_view type) {
 std::string from_base64(std::string_view text) {
   namespace base64 = boost::beast::detail::base64;
   std::string bytes(text.size(), '\0');
-  bytes.resize(base64::decode(bytes.data(), text.data(), text.size()).first);
+  const size_t written = base64::decode(bytes.data(), text.data(), text.size()).first;
+  bytes.resize(written);
   return bytes;
 }
 

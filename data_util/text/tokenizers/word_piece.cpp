@@ -65,7 +65,9 @@ class WordPiece : public Tokenizer {
     std::u32string letters(1, letter);
     if (rules_.strip_accents && letter >= 128) {
       UErrorCode status = U_ZERO_ERROR;
-      if (icu::UnicodeString parts; icu::Normalizer2::getNFDInstance(status)->getDecomposition(letter, parts) != 0) {
+      icu::UnicodeString parts;
+      const bool decomposes = icu::Normalizer2::getNFDInstance(status)->getDecomposition(letter, parts) != 0;
+      if (decomposes) {
         letters.clear();
         for (int32_t at = 0; at < parts.length(); at = parts.moveIndex32(at, 1))
           letters += static_cast<char32_t>(parts.char32At(at));
