@@ -35,7 +35,7 @@ struct Response {
 // Called once, from any thread.
 using Reply = std::function<void(Response)>;
 
-// What a server serves. Both run on its one thread, and so must not wait.
+// What a server serves. Both methods run on its one thread, and so must not block.
 class Service {
  public:
   virtual ~Service() = default;

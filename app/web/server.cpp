@@ -33,24 +33,24 @@ using Parser = http::request_parser<http::string_body>;
 
 constexpr auto kWithError = asio::as_tuple(asio::use_awaitable);
 
-// For a request to arrive, or a reply to leave; and a second more for each kSlowestBytes of it.
-constexpr auto kPatience = 30s;
-constexpr size_t kSlowestBytes = 256 << 10;
+// The time to receive a request or send a reply, plus a second for each kMinBytesPerSecond of its size.
+constexpr auto kTimeout = 30s;
+constexpr size_t kMinBytesPerSecond = 256 << 10;
 
 // While large bodies fill this much memory, further ones get 429. Small ones always pass.
-constexpr size_t kMostBytesHeld = size_t{512} << 20;
+constexpr size_t kMaxBytesHeld = size_t{512} << 20;
 constexpr size_t kSmallBody = 64 << 10;
 
 // Cookies are shared by every port of a host, so a browser also sends those of other local programs.
-constexpr uint32_t kMostHeaderBytes = 64 << 10;
+constexpr uint32_t kMaxHeaderBytes = 64 << 10;
 
-constexpr rlim_t kMostConnections = 10'000;
+constexpr rlim_t kMaxConnections = 10'000;
 
-size_t allow_connections() {
+size_t raise_connection_limit() {
   constexpr rlim_t kOtherFiles = 64;
   rlimit files{};
   ::getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = std::min(files.rlim_max, kMostConnections + kOtherFiles);
+  files.rlim_cur = std::min(files.rlim_max, kMaxConnections + kOtherFiles);
   ::setrlimit(RLIMIT_NOFILE, &files);
   return std::max(files.rlim_cur, 2 * kOtherFiles) - kOtherFiles;
 }
@@ -99,9 +99,9 @@ struct Connection {
   Clock::time_point deadline = {};
   size_t bytes_held = 0;
 
-  void expect(State next, Clock::duration patience, size_t bytes = 0) {
+  void set_state(State next, Clock::duration timeout, size_t bytes = 0) {
     state = next;
-    deadline = Clock::now() + patience + 1s * (bytes / kSlowestBytes);
+    deadline = Clock::now() + timeout + 1s * (bytes / kMinBytesPerSecond);
   }
 
   void close() {
@@ -145,32 +145,33 @@ class Server::Listener {
       is_stopping_ = true;
     });
     asio::co_spawn(network_, accept(), asio::detached);
-    asio::co_spawn(network_, close_late_connections(), asio::detached);
+    asio::co_spawn(network_, close_timed_out_connections(), asio::detached);
     on_ready();
     network_.run();
   }
 
  private:
-  using Place = std::list<Connection>::iterator;
+  using ConnectionIterator = std::list<Connection>::iterator;
 
   awaitable<void> pause(Clock::duration time) { co_await asio::steady_timer(network_, time).async_wait(kWithError); }
 
   awaitable<void> accept() {
-    const size_t most = allow_connections();
+    const size_t max_connections = raise_connection_limit();
     for (;;) {
       auto [error, socket] = co_await acceptor_.async_accept(kWithError);
       if (error && !acceptor_.is_open()) co_return;
-      if (error || connections_.size() >= most) close_stalest();
+      if (error || connections_.size() >= max_connections) close_stalest();
       if (error) {
         co_await pause(10ms);
         continue;
       }
-      const auto place = connections_.insert(connections_.end(), {std::move(socket)});
-      place->expect(Connection::State::kIdle, kPatience);
-      asio::co_spawn(network_, converse(place), [this, place](const std::exception_ptr& /*client went away*/) {
-        bytes_held_ -= place->bytes_held;
-        connections_.erase(place);
-      });
+      const auto position = connections_.insert(connections_.end(), {std::move(socket)});
+      position->set_state(Connection::State::kIdle, kTimeout);
+      asio::co_spawn(network_, serve_connection(position),
+                     [this, position](const std::exception_ptr& /*client went away*/) {
+                       bytes_held_ -= position->bytes_held;
+                       connections_.erase(position);
+                     });
     }
   }
 
@@ -182,34 +183,35 @@ class Server::Listener {
     if (stalest != connections_.end()) stalest->close();
   }
 
-  // One timer serves them all. After a signal, requests that were on their way get a turn to arrive.
-  awaitable<void> close_late_connections() {
-    for (int turns_stopping = 0; turns_stopping < 2 || !connections_.empty();) {
+  // One timer serves all connections. After a signal, requests on their way get one more tick to arrive.
+  awaitable<void> close_timed_out_connections() {
+    for (int ticks_since_stop = 0; ticks_since_stop < 2 || !connections_.empty();) {
       co_await pause(100ms);
-      if (is_stopping_) ++turns_stopping;
-      if (turns_stopping == 1) acceptor_.close();
+      if (is_stopping_) ++ticks_since_stop;
+      if (ticks_since_stop == 1) acceptor_.close();
       const auto now = Clock::now();
       for (auto& connection : connections_) {
-        const bool is_dismissed = turns_stopping > 1 && connection.state == Connection::State::kIdle;
-        if (connection.state != Connection::State::kBeingAnswered && (is_dismissed || now > connection.deadline)) {
+        const bool is_idle_at_shutdown = ticks_since_stop > 1 && connection.state == Connection::State::kIdle;
+        if (connection.state != Connection::State::kBeingAnswered &&
+            (is_idle_at_shutdown || now > connection.deadline)) {
           connection.close();
         }
       }
     }
   }
 
-  // Ends by an exception when the client goes away, or is sent away.
-  awaitable<void> converse(Place place) {
-    Connection& connection = *place;
+  // Ends with an exception when either side closes the connection.
+  awaitable<void> serve_connection(ConnectionIterator position) {
+    Connection& connection = *position;
     connection.socket.set_option(tcp::no_delay(true));
     for (bool keep_alive = true; keep_alive;) {
-      connection.expect(Connection::State::kIdle, kPatience);
+      connection.set_state(Connection::State::kIdle, kTimeout);
       if (connection.buffer.size() == 0) {
         const size_t received =
             co_await connection.socket.async_read_some(connection.buffer.prepare(2048), asio::use_awaitable);
         connection.buffer.commit(received);
       }
-      connections_.splice(connections_.end(), connections_, place);
+      connections_.splice(connections_.end(), connections_, position);
       Parser parser;
       Response response;
       try {
@@ -220,7 +222,7 @@ class Server::Listener {
         response = refusal.response;
       }
       keep_alive = parser.is_done() && parser.keep_alive() && !is_stopping_;
-      connection.expect(Connection::State::kWaitingForClient, kPatience, response.body.size());
+      connection.set_state(Connection::State::kWaitingForClient, kTimeout, response.body.size());
       hold(connection, response.body.size());
       const bool head_only = parser.release().method() == http::verb::head;
       auto message = to_message(std::move(response), keep_alive, head_only);
@@ -229,7 +231,7 @@ class Server::Listener {
     }
     // Closing with bytes unread would reset the connection before the client has read the reply.
     connection.socket.shutdown(tcp::socket::shutdown_send);
-    connection.expect(Connection::State::kIdle, 5s);
+    connection.set_state(Connection::State::kIdle, 5s);
     connection.buffer.clear();
     for (;;) co_await connection.socket.async_read_some(connection.buffer.prepare(kSmallBody), asio::use_awaitable);
   }
@@ -244,12 +246,12 @@ class Server::Listener {
   awaitable<void> read(Connection& connection, Parser& parser) {
     const auto check = [](beast::error_code error) {
       if (error == http::error::header_limit) {
-        refuse(431, fmt::format("the headers are over the limit of {} KiB", kMostHeaderBytes >> 10));
+        refuse(431, fmt::format("the headers are over the limit of {} KiB", kMaxHeaderBytes >> 10));
       }
       if (error) refuse(400, "this is not valid HTTP: " + error.message());
     };
-    connection.expect(Connection::State::kWaitingForClient, kPatience);
-    parser.header_limit(kMostHeaderBytes);
+    connection.set_state(Connection::State::kWaitingForClient, kTimeout);
+    parser.header_limit(kMaxHeaderBytes);
     parser.body_limit(SIZE_MAX);
     check(std::get<0>(co_await http::async_read_header(connection.socket, connection.buffer, parser, kWithError)));
     parser.get().target(escape_for_url(parser.get().target()));
@@ -259,17 +261,17 @@ class Server::Listener {
     };
     const size_t length = parser.content_length().value_or(0);
     check_size(length);
-    connection.expect(Connection::State::kWaitingForClient, kPatience, length);
+    connection.set_state(Connection::State::kWaitingForClient, kTimeout, length);
     if (beast::iequals(parser.get()[http::field::expect], "100-continue")) {
-      const http::response<http::string_body> go_on(http::status::continue_, 11);
-      co_await http::async_write(connection.socket, go_on, asio::use_awaitable);
+      const http::response<http::string_body> continue_response(http::status::continue_, 11);
+      co_await http::async_write(connection.socket, continue_response, asio::use_awaitable);
     }
     if (length > kSmallBody) connection.buffer.reserve(kSmallBody);  // which is how much each read takes
     while (!parser.is_done()) {
       check(std::get<0>(co_await http::async_read_some(connection.socket, connection.buffer, parser, kWithError)));
       check_size(parser.get().body().size());
       hold(connection, parser.get().body().size());
-      if (connection.bytes_held > 0 && bytes_held_ > kMostBytesHeld) throw Refusal(overloaded());
+      if (connection.bytes_held > 0 && bytes_held_ > kMaxBytesHeld) throw Refusal(overloaded());
     }
   }
 

@@ -13,8 +13,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr std::string_view kLocalMark = "PK\3\4", kDirectoryMark = "PK\1\2", kSuffix = ".npy";
-constexpr uint16_t kZip64Version = 45, kZip64Field = 1, kFirstDay = 0x21;
+constexpr std::string_view kLocalSignature = "PK\3\4", kDirectorySignature = "PK\1\2", kSuffix = ".npy";
+constexpr uint16_t kZip64Version = 45, kZip64Field = 1, kEarliestDosDate = 0x21;
 constexpr uint32_t kSeeZip64 = 0xFFFFFFFF;
 constexpr size_t kLocalHeaderSize = 30, kLocalExtraSize = 20, kNpyPrefixSize = 10, kAlignment = 64;
 
@@ -60,12 +60,12 @@ void NpzWriter::begin(std::string_view name, char kind, size_t width, Entry data
   const uint64_t size = header.size() + data.size;
   const uint32_t checksum = crc32_combine(checksum_of(header), data.checksum, static_cast<z_off_t>(data.size));
   // Version, flags, method, time, date, checksum, two sizes, the name's length.
-  const auto common = record(kZip64Version, uint16_t{0}, uint16_t{0}, uint16_t{0}, kFirstDay, checksum, kSeeZip64,
-                             kSeeZip64, static_cast<uint16_t>(file_name.size()));
-  write(std::string(kLocalMark) + common + record(uint16_t{kLocalExtraSize}) + file_name +
+  const auto common = record(kZip64Version, uint16_t{0}, uint16_t{0}, uint16_t{0}, kEarliestDosDate, checksum,
+                             kSeeZip64, kSeeZip64, static_cast<uint16_t>(file_name.size()));
+  write(std::string(kLocalSignature) + common + record(uint16_t{kLocalExtraSize}) + file_name +
         record(kZip64Field, uint16_t{16}, size, size) + header);
   // Then the lengths of the extra field and the comment, the disk, two sets of attributes, the entry's offset.
-  directory_ += std::string(kDirectoryMark) + record(kZip64Version) + common +
+  directory_ += std::string(kDirectorySignature) + record(kZip64Version) + common +
                 record(uint16_t{28}, uint16_t{0}, uint16_t{0}, uint16_t{0}, uint32_t{0}, kSeeZip64) + file_name +
                 record(kZip64Field, uint16_t{24}, size, size, start);
   ++entries_;
@@ -94,7 +94,7 @@ void NpzWriter::commit() {
 
 NpzReader::NpzReader(const std::filesystem::path& path) : path_(path), file_(path) {
   std::string_view rest = file_.bytes();
-  while (rest.starts_with(kLocalMark)) {
+  while (rest.starts_with(kLocalSignature)) {
     const size_t name_size = field_at<uint16_t>(rest, 26);
     const size_t start = kLocalHeaderSize + name_size + kLocalExtraSize;
     const auto size = field_at<uint64_t>(rest, start - sizeof(uint64_t));
@@ -106,7 +106,8 @@ NpzReader::NpzReader(const std::filesystem::path& path) : path_(path), file_(pat
     arrays_.emplace(rest.substr(kLocalHeaderSize, name_size - kSuffix.size()), entry.substr(header_size));
     rest.remove_prefix(start + size);
   }
-  if (!rest.starts_with(kDirectoryMark)) throw InputError("{} is damaged, or sentio did not write it", path.string());
+  if (!rest.starts_with(kDirectorySignature))
+    throw InputError("{} is damaged, or sentio did not write it", path.string());
 }
 
 std::string_view NpzReader::text(const std::string& name) const {

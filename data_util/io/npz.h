@@ -24,8 +24,8 @@ class NpzWriter {
   void add_in_pieces(std::string_view name, const auto& produce) {
     Entry entry;
     produce([&](std::span<const Value> piece) { entry.measure(bytes_of(piece)); });
-    constexpr char kWhole = std::is_signed_v<Value> ? 'i' : 'u';
-    begin(name, std::is_floating_point_v<Value> ? 'f' : kWhole, sizeof(Value), entry);
+    constexpr char kIntegerKind = std::is_signed_v<Value> ? 'i' : 'u';
+    begin(name, std::is_floating_point_v<Value> ? 'f' : kIntegerKind, sizeof(Value), entry);
     produce([&](std::span<const Value> piece) { write(bytes_of(piece)); });
   }
 

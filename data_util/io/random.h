@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-// Random numbers with no state to save: each is a hash of what it is for, such as (seed, step).
+// Counter-based random numbers, with no state to save: each is a hash of its inputs, such as (seed, step).
 namespace sentio {
 
 constexpr uint64_t mix(uint64_t value) {  // SplitMix64
@@ -19,16 +19,16 @@ constexpr uint64_t mix(uint64_t first, uint64_t second, auto... rest) {
   return mix(mix(first) ^ second, rest...);
 }
 
-// True for a share `probability` of well-mixed keys.
-constexpr bool chance(uint64_t key, double probability) {
-  return static_cast<double>(key >> 11) < probability * 0x1p53;
+// True with this probability, if the seed is well mixed.
+constexpr bool chance(uint64_t seed, double probability) {
+  return static_cast<double>(seed >> 11) < probability * 0x1p53;
 }
 
 // 0 to count - 1 in an order that, unlike std::shuffle's, is the same with every standard library.
-inline std::vector<int64_t> permutation(int64_t count, uint64_t key) {
+inline std::vector<int64_t> permutation(int64_t count, uint64_t seed) {
   std::vector<int64_t> order(count);
   std::iota(order.begin(), order.end(), 0);
-  for (int64_t i = count - 1; i > 0; --i) std::swap(order[i], order[mix(key, i) % (i + 1)]);
+  for (int64_t i = count - 1; i > 0; --i) std::swap(order[i], order[mix(seed, i) % (i + 1)]);
   return order;
 }
 

@@ -5,10 +5,10 @@
 
 namespace sentio {
 
-// Without the spaces of any script, and invisible marks, at its ends.
+// Trims Unicode whitespace and invisible characters from both ends.
 std::string_view trim_unicode(std::string_view text);
 
-// Trimmed, in lower case and in the plain forms of letters, so that "Ｔｅｘｔ " equals "text".
+// Trimmed, case-folded and NFKC-normalised, so that "Ｔｅｘｔ " equals "text".
 std::string fold(std::string_view text);
 
 }  // namespace sentio

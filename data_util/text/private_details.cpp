@@ -113,7 +113,7 @@ std::vector<PrivateDetail> find_private_details(std::string_view text) {
   for (size_t at = 0; at < text.size(); ++at) {
     auto found = detail_at(text, at);
     if (!found) continue;
-    // An address takes in the long number that it starts with.
+    // An address absorbs the long number that it starts with.
     while (!details.empty() && details.back().place.end > found->place.begin) {
       found->place.begin = std::min(found->place.begin, details.back().place.begin);
       details.pop_back();

@@ -11,12 +11,12 @@
 namespace sentio {
 namespace {
 
-constexpr size_t kMostWords = 100'000;  // that a text is judged by
-constexpr double kMostForeign = 0.5;    // of a text's words
+constexpr size_t kMaxWords = 100'000;        // that a text is judged by
+constexpr double kMaxForeignFraction = 0.5;  // of a text's words
 
-// The share of a text's words that a model must know. One that learnt from a hundred rows knows under half of those in
-// its own language. A large vocabulary knows nearly all of them, and up to a third of French or Spanish by chance.
-double least_known(int32_t vocabulary_size, double words) {
+// The fraction of a text's words that a model must know. One that learnt from a hundred rows knows under half of those
+// in its own language. A large vocabulary knows nearly all of them, and up to a third of French or Spanish by chance.
+double min_known_fraction(int32_t vocabulary_size, double words) {
   return vocabulary_size >= 4000 && words >= 5 ? 0.35 : 0.2;
 }
 
@@ -54,10 +54,10 @@ bool is_chinese_or_japanese(UScriptCode script) {
 
 // English vocabularies hold a few hundred Chinese characters, and those made for Chinese many thousands.
 bool has_tokens_for_chinese(const Tokenizer& tokenizer) {
-  constexpr char32_t kEvery = 41;
+  constexpr char32_t kSampleStride = 41;
   int tried = 0;
   int found = 0;
-  for (char32_t character = U'一'; character <= U'龥'; character += kEvery) {
+  for (char32_t character = U'一'; character <= U'龥'; character += kSampleStride) {
     // Twice, since a first word may gain a token for the space before it.
     const auto tokens = tokenizer.encode(to_utf8(character) + to_utf8(character));
     ++tried;
@@ -85,7 +85,7 @@ Readability::Readability(std::shared_ptr<const Tokenizer> tokenizer)
 }
 
 void Readability::survey_vocabulary() {
-  constexpr int64_t kFairPart = 20;  // one in so many
+  constexpr int64_t kCommonScriptOneIn = 20;  // words of the vocabulary
   std::map<int, int64_t> words_by_script;
   for (const auto word : split(tokenizer_->files.at(std::string(WordTokenizer::kFile)), '\n')) {
     is_word_.push_back(is_letter(first_letter(word)));
@@ -93,19 +93,19 @@ void Readability::survey_vocabulary() {
   }
   const int64_t words = std::ranges::count(is_word_, true);
   for (const auto& [script, count] : words_by_script) {
-    if (count * kFairPart >= words) scripts_.insert(script);
+    if (count * kCommonScriptOneIn >= words) scripts_.insert(script);
   }
 }
 
-// Settles most texts without tokenizing them again.
+// A fast path that accepts most texts without tokenizing them again.
 bool Readability::is_plainly_readable(std::string_view text, Tokens tokens) const {
   const int64_t unknown = std::ranges::count(tokens, tokenizer_->unknown);
   if (!has_subwords_) {
     const int64_t known = std::ranges::count_if(tokens, [&](int32_t token) { return is_word_[token]; });
     return unknown == 0 || known > 2 * unknown;
   }
-  const int64_t past_ascii = std::ranges::count_if(text, [](unsigned char byte) { return byte >= 0x80; });
-  return unknown == 0 && past_ascii * 10 < std::ssize(text);
+  const int64_t non_ascii = std::ranges::count_if(text, [](unsigned char byte) { return byte >= 0x80; });
+  return unknown == 0 && non_ascii * 10 < std::ssize(text);
 }
 
 bool Readability::knows(const Word& word) const {
@@ -114,9 +114,9 @@ bool Readability::knows(const Word& word) const {
   if (is_chinese_or_japanese(word.script)) return reads_chinese_;
   // A vocabulary that was not made for a script spells its words by the letter or by the byte. A Korean letter is a
   // whole syllable.
-  const bool may_be_spelt = word.letters == 1 || word.script == USCRIPT_HANGUL;
+  const bool allows_token_per_letter = word.letters == 1 || word.script == USCRIPT_HANGUL;
   const int64_t tokens = std::ssize(word.tokens);
-  return may_be_spelt ? tokens <= word.letters : tokens * 4 <= word.letters * 3;
+  return allows_token_per_letter ? tokens <= word.letters : tokens * 4 <= word.letters * 3;
 }
 
 bool Readability::is_foreign(const Word& word) const {
@@ -131,7 +131,7 @@ std::vector<Readability::Word> Readability::words_of(std::string_view text, Toke
   const auto& spellings = splitter.split(text, &word_places);
   std::vector<Word> words;
   size_t first = 0;
-  for (size_t i = 0; i < spellings.size() && words.size() < kMostWords; ++i) {
+  for (size_t i = 0; i < spellings.size() && words.size() < kMaxWords; ++i) {
     const char32_t letter = first_letter(spellings[i]);
     if (!is_letter(letter) && !is_emoji(letter)) continue;
     while (first < tokens.size() && token_places[first].end <= word_places[i].begin) ++first;
@@ -164,7 +164,7 @@ bool Readability::can_read(std::string_view text, Tokens tokens) const {
       foreign += weight;
     }
   }
-  return foreign <= kMostForeign * all && known >= least_known(tokenizer_->size, all) * all;
+  return foreign <= kMaxForeignFraction * all && known >= min_known_fraction(tokenizer_->size, all) * all;
 }
 
 }  // namespace sentio

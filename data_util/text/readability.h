@@ -10,7 +10,7 @@
 namespace sentio {
 
 // Tells whether a model can read a text. It cannot if most of the text is in a script that its vocabulary was not made
-// for, or if it knows next to none of the words. Its scores for such a text mean nothing. Threads may share one.
+// for, or if it knows next to none of the words. Its scores for such a text mean nothing. Thread-safe.
 class Readability {
  public:
   explicit Readability(std::shared_ptr<const Tokenizer> tokenizer);
@@ -29,9 +29,9 @@ class Readability {
 
   std::shared_ptr<const Tokenizer> tokenizer_;
   bool has_subwords_;
-  bool reads_chinese_ = false;  // of subwords
-  std::vector<bool> is_word_;   // of whole words: for each token, whether it starts with a letter
-  std::set<int> scripts_;       // of whole words: those of a fair part of the vocabulary
+  bool reads_chinese_ = false;  // subword tokenizers only
+  std::vector<bool> is_word_;   // word tokenizers only: whether each token starts with a letter
+  std::set<int> scripts_;       // word tokenizers only: the scripts that are common in the vocabulary
 };
 
 }  // namespace sentio

@@ -15,7 +15,7 @@ namespace {
 constexpr char32_t kFirstCharacter = 0x4E00;
 constexpr char32_t kLastCharacter = 0x9FFF;
 
-// A character at a time, so that its token does not depend on its neighbours, and costs one look into a table.
+// A character at a time, so that its token does not depend on its neighbours, and costs one table lookup.
 std::vector<std::string> simplify_all() {
   UErrorCode status = U_ZERO_ERROR;
   const std::unique_ptr<icu::Transliterator> converter(

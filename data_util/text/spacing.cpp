@@ -14,7 +14,7 @@ std::string_view unescaped(std::string_view word) {
   return word == "-RRB-" ? ")" : word;
 }
 
-bool leans_left(std::string_view word) {
+bool attaches_to_previous_word(std::string_view word) {
   static const auto endings = split("n't 's 'm 're 've 'll 'd", ' ');
   if (word.empty()) return false;
   return word.find_first_not_of(",.;:!?)%") == std::string_view::npos || std::ranges::count(endings, word) > 0;
@@ -29,7 +29,7 @@ std::string with_natural_spacing(std::string_view text, std::span<Span> spans) {
   for (size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
     end = std::min(text.find(' ', begin), text.size());
     const auto word = unescaped(text.substr(begin, end - begin));
-    if (needs_space && !leans_left(word)) natural += ' ';
+    if (needs_space && !attaches_to_previous_word(word)) natural += ' ';
     const auto start = static_cast<int32_t>(natural.size());
     natural += word;
     const auto size = static_cast<int32_t>(natural.size());

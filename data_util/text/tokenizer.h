@@ -25,15 +25,15 @@ struct SpecialTokens {
 // their canonical form, and every step of a pretrained tokenizer's files is followed or refused.
 inline constexpr int kTokenizerVersion = 2;
 
-// Text in, token numbers out. Threads may share one.
+// Turns text into token ids. Thread-safe.
 class Tokenizer {
  public:
   virtual ~Tokenizer() = default;
 
-  // With no special tokens, and none for a blank text. `places` receives where each token stands in the text.
+  // With no special tokens, and none for a blank text. `places` receives each token's byte span in the text.
   std::vector<int32_t> encode(std::string_view text, std::vector<Span>* places = nullptr) const;
 
-  int32_t size = 0;  // above every token's number
+  int32_t size = 0;  // of the vocabulary
   int32_t unknown = 0;
   int version = kTokenizerVersion;
   std::optional<SpecialTokens> special_tokens;

@@ -19,10 +19,10 @@ class Vocabulary {
   explicit Vocabulary(std::string_view lines);
   std::string to_lines() const;
 
-  // The word's number, whether it is new or not.
+  // Adds the word if it is new, and returns its id.
   int32_t add(std::string_view word);
 
-  // Takes up the next number, even if the word has one.
+  // Gives the word the next id, even if it already has one.
   void append(std::string_view word);
 
   int32_t word2num(std::string_view word, int32_t otherwise = kAbsent) const {

@@ -48,7 +48,7 @@ size_t length_of_line_break(std::string_view rest) {
   return 0;
 }
 
-// The end of the word that goes on at `at`. An apostrophe between letters is a part of it.
+// The end of the word that continues at `at`. An apostrophe between letters is a part of it.
 size_t end_of_word(std::string_view text, size_t at) {
   while (at < text.size()) {
     size_t next = at;
@@ -100,15 +100,15 @@ Span place_of(std::string_view word, std::string_view normal, std::string_view o
   return whole_letters(original, place);  // for the rest of a ’
 }
 
-template <auto MakeFinder>
+template <auto MakeIterator>
 std::vector<int32_t> breaks_by(std::string_view text) {
   UErrorCode status = U_ZERO_ERROR;
-  thread_local const std::unique_ptr<icu::BreakIterator> finder(MakeFinder(icu::Locale::getRoot(), status));
+  thread_local const std::unique_ptr<icu::BreakIterator> iterator(MakeIterator(icu::Locale::getRoot(), status));
   const icu::LocalUTextPointer bytes(utext_openUTF8(nullptr, text.data(), static_cast<int64_t>(text.size()), &status));
   check(status);
-  finder->setText(bytes.getAlias(), status);
+  iterator->setText(bytes.getAlias(), status);
   std::vector<int32_t> breaks;
-  for (int32_t at = finder->first(); at != icu::BreakIterator::DONE; at = finder->next()) breaks.push_back(at);
+  for (int32_t at = iterator->first(); at != icu::BreakIterator::DONE; at = iterator->next()) breaks.push_back(at);
   return breaks;
 }
 
@@ -138,7 +138,7 @@ const std::vector<std::string_view>& WordSplitter::split(std::string_view text, 
     auto changes = edits.getFineIterator();
     for (const auto word : words_) places->push_back(place_of(word, normal, text, changes));
   }
-  // Last, since a word's place follows from where it points.
+  // Done last, since place_of() needs each word to point into the normalised text.
   for (const auto& [number, placeholder] : placeholders) words_[number] = placeholder;
   if (is_canonical) std::ranges::transform(words_, words_.begin(), simplified);
   return words_;

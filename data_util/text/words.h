@@ -29,7 +29,7 @@ class WordSplitter {
 
   explicit WordSplitter(Form form = Form::kAsWritten) : form_(form) {}
 
-  // The words are valid until the next call. `places` receives where each stands in the original text.
+  // The words are valid until the next call. `places` receives their byte spans in the original text.
   const std::vector<std::string_view>& split(std::string_view text, std::vector<Span>* places = nullptr);
 
  private:
@@ -43,11 +43,11 @@ class WordSplitter {
 // The byte offsets at which words begin and end for a reader, by ICU's rules and its dictionary of Chinese.
 std::vector<int32_t> word_breaks(std::string_view text);
 
-// The same for sentences, and for what a reader sees as one character.
+// The same for sentences, and for grapheme clusters.
 std::vector<int32_t> sentence_breaks(std::string_view text);
 std::vector<int32_t> grapheme_breaks(std::string_view text);
 
-// Reads the code point at `at`, and moves past it. A broken byte gives U+FFFD.
+// Reads the code point at `at`, and moves past it. An invalid byte gives U+FFFD.
 char32_t next_letter(std::string_view text, size_t& at);
 std::string to_utf8(char32_t letter);
 

@@ -33,28 +33,28 @@ bool has_digest(const Path& path, const std::string& digest) {
   return fmt::format("{:02x}", fmt::join(sum, "")).starts_with(digest);
 }
 
-void report_progress(const Download& file, uint64_t have) {
+void report_progress(const Download& file, uint64_t received) {
   if (file.size == 0) {
-    spdlog::info("{}: {:.0f} MB so far", file.name, have / 1e6);
+    spdlog::info("{}: {:.0f} MB so far", file.name, received / 1e6);
   } else {
-    spdlog::info("{}: {}% of {:.0f} MB", file.name, 100 * have / file.size, file.size / 1e6);
+    spdlog::info("{}: {}% of {:.0f} MB", file.name, 100 * received / file.size, file.size / 1e6);
   }
 }
 
 // Appends what one request brings.
 http::Reply fetch_more(const Download& file, const Path& partial) {
   std::ofstream out(partial, std::ios::binary | std::ios::app);
-  const uint64_t most = file.size > 0 ? file.size : UINT64_MAX;
-  uint64_t have = out ? fs::file_size(partial) : 0;
+  const uint64_t limit = file.size > 0 ? file.size : UINT64_MAX;
+  uint64_t received = out ? fs::file_size(partial) : 0;
   auto reported = Clock::now();
   http::Reply reply;
-  if (out && have < most) {
-    reply = http::get(file.url, file.token, have, [&](std::string_view bytes) {
-      have += bytes.size();
-      if (have > most) return false;
+  if (out && received < limit) {
+    reply = http::get(file.url, file.token, received, [&](std::string_view bytes) {
+      received += bytes.size();
+      if (received > limit) return false;
       if (Clock::now() - reported > std::chrono::seconds(3)) {
         reported = Clock::now();
-        report_progress(file, have);
+        report_progress(file, received);
       }
       out << bytes;
       return out.good();
@@ -66,17 +66,17 @@ http::Reply fetch_more(const Download& file, const Path& partial) {
 }
 
 // A body that falls short of the GET's own Content-Length is an error of the transfer.
-bool has_ended(const Download& file, uint64_t have, const http::Reply& reply) {
-  if (file.size > 0) return have >= file.size;
+bool has_ended(const Download& file, uint64_t received, const http::Reply& reply) {
+  if (file.size > 0) return received >= file.size;
   return reply.error.empty() && (reply.status == 200 || reply.status == 206);
 }
 
 }  // namespace
 
 void wait_to_retry(int attempt, const http::Reply& reply) {
-  constexpr std::chrono::minutes kLongestWait(10);  // twice the window of the Hub's rate limits
+  constexpr std::chrono::minutes kMaxWait(10);  // twice the window of the Hub's rate limits
   const auto asked = http::delay_asked(reply);
-  if (asked > kLongestWait) {
+  if (asked > kMaxWait) {
     throw std::runtime_error(
         fmt::format("the Hub asks for a wait of {} s ({}); try again then", asked.count(), http::cause_of(reply)));
   }

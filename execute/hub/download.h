@@ -20,7 +20,7 @@ inline constexpr int kAttempts = 5;
 // Sleeps as long as the reply asks, or else longer after each failed attempt. Throws if it asks for too long.
 void wait_to_retry(int attempt, const http::Reply& reply);
 
-// Fetches the file to `path`, going on from `path`.incomplete, and checks it. Throws if it cannot.
+// Fetches the file to `path`, resuming from `path`.incomplete, and checks it. Throws if it cannot.
 void download(const Download& file, const Path& path);
 
 }  // namespace sentio

@@ -53,7 +53,7 @@ Reply perform(const Handle& handle) {
   return reply;
 }
 
-size_t pass_on(char* bytes, size_t /*width*/, size_t count, void* receiver) {
+size_t write_callback(char* bytes, size_t /*width*/, size_t count, void* receiver) {
   const Receiver& receive = *static_cast<const Receiver*>(receiver);
   const bool is_accepted = receive({bytes, count});
   return is_accepted ? count : 0;
@@ -78,7 +78,7 @@ Reply get(const std::string& url, const std::string& token, uint64_t start, cons
   curl_easy_setopt(handle.get(), CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(handle.get(), CURLOPT_FAILONERROR, 1L);
   curl_easy_setopt(handle.get(), CURLOPT_RESUME_FROM_LARGE, static_cast<curl_off_t>(start));
-  curl_easy_setopt(handle.get(), CURLOPT_WRITEFUNCTION, pass_on);
+  curl_easy_setopt(handle.get(), CURLOPT_WRITEFUNCTION, write_callback);
   curl_easy_setopt(handle.get(), CURLOPT_WRITEDATA, &receive);
   return perform(handle);
 }

@@ -11,9 +11,9 @@ namespace sentio::http {
 
 struct Reply {
   long status = 0;                             // 0 if no reply came
-  std::string error;                           // empty if the transfer ended well
+  std::string error;                           // empty if the transfer succeeded
   std::map<std::string, std::string> headers;  // by lower-case name
-  std::string redirect;                        // as a whole URL
+  std::string redirect;                        // as an absolute URL
 
   std::string header(const std::string& name) const { return headers.contains(name) ? headers.at(name) : ""; }
 };
@@ -28,7 +28,7 @@ Reply get(const std::string& url, const std::string& token, uint64_t start,
 // Why a request failed, with the server's own message if it gave one.
 std::string cause_of(const Reply& reply);
 
-// How long the server asks to be left alone, by RateLimit or Retry-After. Zero if it does not say.
+// How long the server asks clients to wait, by RateLimit or Retry-After. Zero if it does not say.
 std::chrono::seconds delay_asked(const Reply& reply);
 
 // Empty if it is not set.

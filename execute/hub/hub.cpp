@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Without it a cased model is lower-cased, and nothing else shows the loss.
+// Without it, text for a cased model would be lower-cased silently.
 constexpr std::string_view kTokenizerConfig = "tokenizer_config.json";
 
 // Such a word is safe both in a URL and as a file's name.
@@ -49,7 +49,7 @@ struct HubName {
   std::string revision = "main";
 };
 
-bool is_passing_fault(const http::Reply& reply) {
+bool is_transient_failure(const http::Reply& reply) {
   return reply.status == 0 || reply.status == 429 || reply.status >= 500;
 }
 
@@ -67,18 +67,18 @@ class Repository {
   }
 
   std::optional<Path> find(std::string_view file) {
-    if (!is_cached(file) && !settled_.contains(file)) {
-      settle(file);
-      settled_.emplace(file);
+    if (!is_cached(file) && !resolved_.contains(file)) {
+      resolve_uncached(file);
+      resolved_.emplace(file);
     }
     if (!is_cached(file)) return std::nullopt;
     return cache_.snapshot(commit_) / file;
   }
 
  private:
-  struct Answer {
+  struct HeadResult {
     http::Reply reply;
-    std::string url;  // that gave it
+    std::string url;  // that was requested last
   };
 
   bool is_cached(std::string_view file) const { return fs::exists(cache_.snapshot(commit_) / file); }
@@ -86,13 +86,13 @@ class Repository {
   // Keeps the cached commit if the newest cannot be had.
   void look_for_newest_commit() {
     const bool has_cache = !commit_.empty();
-    const http::Reply reply = ask("config.json", has_cache ? 1 : kAttempts).reply;
+    const http::Reply reply = request_head("config.json", has_cache ? 1 : kAttempts).reply;
     const std::string newest = reply.header("x-repo-commit");
     if (reply.status >= 400 || !is_plain_word(newest)) {
-      if (!has_cache && !is_passing_fault(reply)) refuse_name(reply);
+      if (!has_cache && !is_transient_failure(reply)) refuse_name(reply);
       why_offline_ = fmt::format("{} cannot be reached ({}); HF_ENDPOINT can name a mirror", settings_.endpoint,
                                  http::cause_of(reply));
-      is_hub_busy_ = reply.status != 0 && is_passing_fault(reply);
+      is_hub_busy_ = reply.status != 0 && is_transient_failure(reply);
     } else if (has_cache && newest != commit_ && !cache_.is_writable()) {
       why_offline_ = fmt::format("a newer version cannot be written to {}", settings_.cache.string());
     } else if (newest != commit_) {
@@ -116,7 +116,7 @@ class Repository {
   }
 
   // Brings a file that is not cached into the cache, or makes sure that the model can do without it.
-  void settle(std::string_view file) const {
+  void resolve_uncached(std::string_view file) const {
     const bool is_online = why_offline_.empty();
     if (cache_.is_marked_absent(commit_, file)) {
       // sentio 0.3.0 wrote a marker after any 404, even a proxy's.
@@ -133,7 +133,7 @@ class Repository {
     }
   }
 
-  // Of the other files, each has a cached equivalent, or is one whose lack is reported by its reader.
+  // Any other file has a cached equivalent, or its reader reports that it is missing.
   bool is_essential(std::string_view file) const {
     if (file == "model.safetensors") return !is_cached("pytorch_model.bin");
     return file == "config.json" || file == kTokenizerConfig || file == "pytorch_model.bin";
@@ -145,13 +145,13 @@ class Repository {
   }
 
   void fetch(std::string_view file) const {
-    const Answer answer = ask(file, kAttempts);
-    const http::Reply& reply = answer.reply;
+    const HeadResult result = request_head(file, kAttempts);
+    const http::Reply& reply = result.reply;
     if (reply.status != 404) {
-      cache_.store(commit_, file, describe(file, answer));
+      cache_.store(commit_, file, describe(file, result));
       return;
     }
-    // Any other 404 may be a mirror's or a proxy's passing fault, so it holds for this run only.
+    // Any other 404 may be a mirror's or a proxy's transient failure, so it holds for this run only.
     if (reply.header("x-error-code") == "EntryNotFound" && reply.header("x-repo-commit") == commit_) {
       cache_.mark_absent(commit_, file);
     } else if (file == kTokenizerConfig) {
@@ -160,39 +160,40 @@ class Repository {
   }
 
   // Follows redirects that stay on the Hub, up to one that describes the file.
-  Answer ask(std::string_view file, int attempts) const {
-    constexpr int kMostRedirects = 10;
+  HeadResult request_head(std::string_view file, int attempts) const {
+    constexpr int kMaxRedirects = 10;
     const std::string revision = boost::urls::encode(id_.revision, boost::urls::unreserved_chars);
     auto url = fmt::format("{}/{}/resolve/{}/{}", settings_.endpoint, id_.model, revision, file);
     int failures = 0;
     int redirects = 0;
     for (;;) {
       auto reply = http::head(url, settings_.token);
-      if (is_passing_fault(reply)) {
+      if (is_transient_failure(reply)) {
         ++failures;
         if (failures == attempts) return {std::move(reply), url};
         wait_to_retry(failures, reply);
         continue;
       }
-      const bool leads_on = is_on_hub(reply.redirect, settings_.endpoint) && !reply.headers.contains("x-linked-etag");
-      if (!leads_on || redirects == kMostRedirects) return {std::move(reply), url};
+      const bool should_follow =
+          is_on_hub(reply.redirect, settings_.endpoint) && !reply.headers.contains("x-linked-etag");
+      if (!should_follow || redirects == kMaxRedirects) return {std::move(reply), url};
       ++redirects;
       url = reply.redirect;
     }
   }
 
-  Download describe(std::string_view file, const Answer& answer) const {
-    const http::Reply& reply = answer.reply;
+  Download describe(std::string_view file, const HeadResult& result) const {
+    const http::Reply& reply = result.reply;
     const bool is_redirect = !reply.redirect.empty();
     // A redirect's plain headers are about itself, and not the file.
-    const auto either = [&](const char* linked, const char* plain) {
+    const auto file_header = [&](const char* linked, const char* plain) {
       return reply.header(is_redirect || reply.headers.contains(linked) ? linked : plain);
     };
     Download source{.name = fmt::format("{}/{}", name_, file),
-                    .url = is_redirect ? reply.redirect : answer.url,
+                    .url = is_redirect ? reply.redirect : result.url,
                     .token = "",
-                    .size = std::strtoull(either("x-linked-size", "content-length").c_str(), nullptr, 10),
-                    .digest = either("x-linked-etag", "etag")};
+                    .size = std::strtoull(file_header("x-linked-size", "content-length").c_str(), nullptr, 10),
+                    .digest = file_header("x-linked-etag", "etag")};
     if (is_on_hub(source.url, settings_.endpoint)) source.token = settings_.token;
     if (source.digest.starts_with("W/")) source.digest.erase(0, 2);
     std::erase(source.digest, '"');
@@ -214,9 +215,9 @@ class Repository {
   HubName id_;
   HubCache cache_;
   std::string commit_;
-  std::string why_offline_;                     // empty while online
-  bool is_hub_busy_ = false;                    // and so worth waiting for, if the cache falls short
-  std::set<std::string, std::less<>> settled_;  // so that a run asks and warns once
+  std::string why_offline_;                      // empty while online
+  bool is_hub_busy_ = false;                     // and so worth waiting for, if the cache falls short
+  std::set<std::string, std::less<>> resolved_;  // so that a run asks and warns once
 };
 
 }  // namespace
@@ -231,7 +232,7 @@ bool is_hub_name(const Path& name) {
 }
 
 FileFinder hub_files(const std::string& name) {
-  // One look at the Hub serves a whole run, so that its files come from one commit.
+  // A model is resolved once per run, so that its files come from one commit.
   thread_local std::map<std::string, std::shared_ptr<Repository>> repositories;
   auto& repository = repositories[name];
   if (!repository) repository = std::make_shared<Repository>(name);

@@ -6,8 +6,8 @@
 
 namespace sentio {
 
-// Whether `name` has the form of a model on the Hugging Face Hub, NAME or NAME@REVISION, and is no place on this
-// machine.
+// Whether `name` has the form of a model on the Hugging Face Hub, NAME or NAME@REVISION, and is not a local
+// path.
 bool is_hub_name(const Path& name);
 
 // Finds the files of that model in the cache that Hugging Face's tools share, and downloads those that are not there.

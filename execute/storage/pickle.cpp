@@ -11,9 +11,9 @@ namespace {
 using enum Pickled::Kind;
 
 // Far more than any encoder's tensors need, and few enough to fit in memory.
-constexpr size_t kMostValues = 1'000'000;
+constexpr size_t kMaxValues = 1'000'000;
 
-// Python's names.
+// Named as in Python's pickle module.
 // clang-format off
 enum Opcode : uint8_t {
   kProto = 0x80, kStop = '.', kMark = '(', kGlobalName = 'c', kReduce = 'R', kBuild = 'b', kBinPersId = 'Q',
@@ -79,7 +79,7 @@ std::string_view Unpickler::take(uint64_t count) {
   return bytes;
 }
 
-// Of a wider number, the low bytes.
+// Little-endian. A number wider than 8 bytes is truncated to its low bytes.
 int64_t Unpickler::take_number(size_t width) {
   int64_t number = 0;
   take(width).copy(reinterpret_cast<char*>(&number), sizeof(number));
@@ -103,7 +103,7 @@ std::string Unpickler::take_global() {
 }
 
 Pickled& Unpickler::push(Pickled value) {
-  if (values_.size() + stack_.size() > kMostValues) throw std::runtime_error("it holds too many values");
+  if (values_.size() + stack_.size() > kMaxValues) throw std::runtime_error("it holds too many values");
   Pickled& stored = values_.emplace_back(std::move(value));
   stack_.push_back(&stored);
   return stored;

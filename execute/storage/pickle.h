@@ -9,7 +9,7 @@
 
 namespace sentio {
 
-// A pickled value as plain data. A call is written down, and never made.
+// A pickled value as plain data. A call is recorded, and never run.
 struct Pickled {
   enum class Kind : uint8_t { kNumber, kText, kSequence, kGlobal, kCall, kStorage };
 

@@ -1,5 +1,9 @@
 #include "execute/storage/torch_file.h"
 
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
 #include <ATen/ATen.h>
 
 #include "data_util/io/files.h"
@@ -57,7 +61,7 @@ at::Tensor elements_of(std::string_view bytes, at::ScalarType type) {
 }
 
 // The entries of torch.save's zip, by their names under its one folder. They are never compressed, so each is a part
-// of the file; LibTorch's own reader would set aside whatever size an entry claims.
+// of the file; LibTorch's own reader would allocate whatever size an entry claims.
 std::map<std::string, std::string_view> entries_of(std::string_view zip) {
   const auto field = [&](size_t start, size_t width) { return Unpickler(zip.substr(start)).take_number(width); };
   const size_t end_record = zip.rfind("PK\5\6");

@@ -15,14 +15,14 @@ namespace {
 class RowDropout {
  public:
   RowDropout(const Dropout& dropout, int64_t row)
-      : key_(dropout.row_seeds ? dropout.row_seeds[row] ^ dropout.site : 0),
+      : seed_(dropout.row_seeds ? dropout.row_seeds[row] ^ dropout.site : 0),
         threshold_(dropout.row_seeds ? dropout.threshold() : 0),
         scale_(1 / (1 - dropout.rate)) {}
 
   HWY_INLINE Vector operator()(Vector values, Slice slice) const {
     if (threshold_ == 0) return values;
     const hn::RebindToUnsigned<Floats> words;
-    auto hash = hn::MulAdd(hn::Iota(words, slice.start), hn::Set(words, Dropout::kStep), hn::Set(words, key_));
+    auto hash = hn::MulAdd(hn::Iota(words, slice.start), hn::Set(words, Dropout::kStep), hn::Set(words, seed_));
     hash = hn::Mul(hn::Xor(hash, hn::ShiftRight<16>(hash)), hn::Set(words, Dropout::kFirstFactor));
     hash = hn::Mul(hn::Xor(hash, hn::ShiftRight<15>(hash)), hn::Set(words, Dropout::kSecondFactor));
     const auto dropped = hn::RebindMask(kFloats, hn::Lt(hash, hn::Set(words, threshold_)));
@@ -30,7 +30,7 @@ class RowDropout {
   }
 
  private:
-  uint32_t key_;
+  uint32_t seed_;
   uint32_t threshold_;
   float scale_;
 };
@@ -50,25 +50,25 @@ void drop(const Dropout& dropout, Matrix x, int64_t rows, int64_t width, float* 
 void add_norm(const AddNorm& norm, Matrix x, const float* residual, const float* bias, float epsilon, float* out) {
   const int64_t width = norm.width;
   for (int64_t row = 0; row < norm.rows; ++row, residual += width, out += width) {
-    float* const kept = norm.normalized + row * width;
+    float* const saved = norm.normalized + row * width;
     const RowDropout drop(norm.dropout, row);
     Vector total = hn::Zero(kFloats);
     for_each_slice(width, [&](Slice slice) HWY_ATTR {
       const Vector sum = hn::Add(slice.load(residual), drop(slice.load(x.from(row, 0).data), slice));
-      slice.store(sum, kept);
+      slice.store(sum, saved);
       total = hn::Add(total, sum);
     });
     const Vector mean = splat(mean_of(total, width));
     Vector squares = hn::Zero(kFloats);
     for_each_slice(width, [&](Slice slice) HWY_ATTR {
-      const Vector centred = hn::IfThenElseZero(hn::FirstN(kFloats, slice.count), hn::Sub(slice.load(kept), mean));
+      const Vector centred = hn::IfThenElseZero(hn::FirstN(kFloats, slice.count), hn::Sub(slice.load(saved), mean));
       squares = hn::MulAdd(centred, centred, squares);
     });
     norm.inverse_deviation[row] = 1 / std::sqrt(mean_of(squares, width) + epsilon);
     const Vector inverse = splat(norm.inverse_deviation[row]);
     for_each_slice(width, [&](Slice slice) HWY_ATTR {
-      const Vector normalized = hn::Mul(hn::Sub(slice.load(kept), mean), inverse);
-      slice.store(normalized, kept);
+      const Vector normalized = hn::Mul(hn::Sub(slice.load(saved), mean), inverse);
+      slice.store(normalized, saved);
       slice.store(hn::MulAdd(normalized, slice.load(norm.gain), slice.load(bias)), out);
     });
   }
@@ -78,24 +78,24 @@ void add_norm_backward(const AddNorm& norm, const float* out_grad, float* x_grad
                        float* gain_grad, float* bias_grad) {
   const int64_t width = norm.width;
   for (int64_t row = 0; row < norm.rows; ++row, out_grad += width, x_grad += width, residual_grad += width) {
-    const float* const kept = norm.normalized + row * width;
+    const float* const saved = norm.normalized + row * width;
     Vector total = hn::Zero(kFloats);
-    Vector along = hn::Zero(kFloats);
+    Vector dot = hn::Zero(kFloats);
     for_each_slice(width, [&](Slice slice) HWY_ATTR {
       const Vector grad = slice.load(out_grad);
       const Vector scaled = hn::Mul(grad, slice.load(norm.gain));
       total = hn::Add(total, scaled);
-      along = hn::MulAdd(scaled, slice.load(kept), along);
-      slice.store(hn::MulAdd(grad, slice.load(kept), slice.load(gain_grad)), gain_grad);
+      dot = hn::MulAdd(scaled, slice.load(saved), dot);
+      slice.store(hn::MulAdd(grad, slice.load(saved), slice.load(gain_grad)), gain_grad);
       slice.store(hn::Add(grad, slice.load(bias_grad)), bias_grad);
     });
     const Vector mean = splat(mean_of(total, width));
-    const Vector slope = splat(mean_of(along, width));
+    const Vector slope = splat(mean_of(dot, width));
     const Vector inverse = splat(norm.inverse_deviation[row]);
     const RowDropout drop(norm.dropout, row);
     for_each_slice(width, [&](Slice slice) HWY_ATTR {
       const Vector centred = hn::MulSub(slice.load(out_grad), slice.load(norm.gain), mean);
-      const Vector grad = hn::Mul(hn::NegMulAdd(slice.load(kept), slope, centred), inverse);
+      const Vector grad = hn::Mul(hn::NegMulAdd(slice.load(saved), slope, centred), inverse);
       slice.store(grad, residual_grad);
       slice.store(drop(grad, slice), x_grad);
     });

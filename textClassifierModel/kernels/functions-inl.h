@@ -1,4 +1,4 @@
-// Functions of each lane. Highway includes this once for each instruction set, hence the unusual guard.
+// Elementwise functions. Highway includes this once for each instruction set, hence the unusual guard.
 #if defined(SENTIO_FUNCTIONS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SENTIO_FUNCTIONS_INL_H
 #undef SENTIO_FUNCTIONS_INL_H
@@ -14,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace sentio::kernels::HWY_NAMESPACE {
 
-// 2 to the power x, within 2e-7, for x up to 127. Highway's takes twice as long, for infinities that never come here.
+// 2 to the power x, within 2e-7, for x up to 127. Highway's is twice as slow, as it handles infinities.
 HWY_INLINE Vector exp2(Vector x) {
   const Vector rounder = splat(0x1.8p23F + 127);  // a sum with it has the power's exponent in its last bits
   x = hn::Max(x, splat(-127));
@@ -37,21 +37,21 @@ HWY_INLINE Vector logistic(Vector x) {
   return hn::Div(splat(1), hn::Add(splat(1), exp(hn::Min(hn::Neg(x), splat(80)))));
 }
 
-// Within 3e-7, which near 0 is not to the last digit.
+// The absolute error is under 3e-7; near 0 the relative error is larger.
 HWY_INLINE Vector tanh(Vector x) {
   return hn::MulSub(logistic(hn::Add(x, x)), splat(2), splat(1));
 }
 
-// From tanh's value.
+// The derivative of tanh, from its output.
 HWY_INLINE Vector tanh_slope(Vector value) {
   return hn::NegMulAdd(value, value, splat(1));
 }
 
-inline constexpr float kBellHeight = std::numbers::inv_sqrtpi_v<float> / std::numbers::sqrt2_v<float>;
+inline constexpr float kInvSqrt2Pi = std::numbers::inv_sqrtpi_v<float> / std::numbers::sqrt2_v<float>;
 
-// The normal distribution, by Abramowitz and Stegun's 26.2.17: within 7.5e-8.
-HWY_INLINE Vector normal_share(Vector x, Vector& slope) {
-  slope = hn::Mul(exp(hn::Mul(hn::Mul(x, x), splat(-0.5F))), splat(kBellHeight));
+// The normal CDF, by Abramowitz and Stegun's 26.2.17: within 7.5e-8.
+HWY_INLINE Vector normal_cdf(Vector x, Vector& slope) {
+  slope = hn::Mul(exp(hn::Mul(hn::Mul(x, x), splat(-0.5F))), splat(kInvSqrt2Pi));
   const Vector t = hn::Div(splat(1), hn::MulAdd(hn::Abs(x), splat(0.2316419F), splat(1)));
   Vector sum = splat(1.330274429F);
   HWY_UNROLL(4)
@@ -62,19 +62,19 @@ HWY_INLINE Vector normal_share(Vector x, Vector& slope) {
 }
 
 // (1 + tanh(u)) / 2 is the logistic function of 2u.
-HWY_INLINE Vector tanh_share(Vector x, Vector& slope) {
-  constexpr float kLinear = 4 * kBellHeight;
+HWY_INLINE Vector tanh_cdf(Vector x, Vector& slope) {
+  constexpr float kLinear = 4 * kInvSqrt2Pi;
   constexpr float kCubic = kLinear * 0.044715F;
   const Vector square = hn::Mul(x, x);
   const Vector twice = hn::Mul(x, hn::MulAdd(square, splat(kCubic), splat(kLinear)));
-  const Vector share = logistic(twice);
-  slope = hn::Mul(hn::NegMulAdd(share, share, share), hn::MulAdd(square, splat(3 * kCubic), splat(kLinear)));
-  return share;
+  const Vector cdf = logistic(twice);
+  slope = hn::Mul(hn::NegMulAdd(cdf, cdf, cdf), hn::MulAdd(square, splat(3 * kCubic), splat(kLinear)));
+  return cdf;
 }
 
-// GELU is x times a share between 0 and 1. One exponential gives both that share and its slope.
-HWY_INLINE Vector gelu_share(Activation kind, Vector x, Vector& slope) {
-  return kind == Activation::kGelu ? normal_share(x, slope) : tanh_share(x, slope);
+// GELU is x times the normal CDF, or its tanh approximation. One exponential gives both that and its slope.
+HWY_INLINE Vector gelu_cdf(Activation kind, Vector x, Vector& slope) {
+  return kind == Activation::kGelu ? normal_cdf(x, slope) : tanh_cdf(x, slope);
 }
 
 }  // namespace sentio::kernels::HWY_NAMESPACE

@@ -12,9 +12,9 @@ void gelu(Activation kind, float* values, float* slopes, int64_t count) {
   for_each_slice(count, [=](Slice slice) HWY_ATTR {
     const Vector x = slice.load(values);
     Vector slope;
-    const Vector share = gelu_share(kind, x, slope);
-    slice.store(hn::Mul(x, share), values);
-    if (slopes) slice.store(hn::MulAdd(x, slope, share), slopes);
+    const Vector cdf = gelu_cdf(kind, x, slope);
+    slice.store(hn::Mul(x, cdf), values);
+    if (slopes) slice.store(hn::MulAdd(x, slope, cdf), slopes);
   });
 }
 

@@ -37,7 +37,7 @@ void multiply(const Product& product);
 
 enum class Activation : uint8_t { kRelu, kGelu, kGeluTanh };
 
-// For prediction, a linear layer's weights are laid out once, in panels of panel_width() outputs. A panel takes
+// For prediction, a linear layer's weights are packed once, in panels of panel_width() outputs. A panel takes
 // panel_width() · (words_in(depth) + 2) floats, aligned and first set to 0.
 int64_t panel_width();
 
@@ -54,7 +54,7 @@ struct Panel {
   int64_t columns = 0;
 };
 
-// out = activation(a · weightsᵀ + bias), in the panels' columns. In int8, each row of `a` is rounded to bytes too.
+// out = activation(a · weightsᵀ + bias), in the panels' columns. In int8, each row of `a` is quantised too.
 struct PackedProduct {
   Matrix a;  // [rows, depth], with dense rows
   std::span<const Panel> panels;
@@ -82,13 +82,13 @@ struct Attention {
   int64_t width = 0;
   int64_t value_width = 0;
   bool causal = false;  // the last query sees every key, the one before it one key fewer, and so on
-  int64_t heads = 1;    // whose results stand side by side in each row that is written
+  int64_t heads = 1;    // each output row holds this many heads' results
 };
 struct AttentionGrads {
   float* queries = nullptr;
   float* keys = nullptr;
   float* values = nullptr;
-  float* gains = nullptr;  // added to
+  float* gains = nullptr;  // accumulated
 };
 void attend(const Attention& head, float* out);
 void attend_backward(const Attention& head, Matrix out_grad, const AttentionGrads& into);
@@ -99,7 +99,7 @@ constexpr int64_t gates_of(Cell cell) {
   return cell == Cell::kLstm ? 4 : 3;
 }
 
-// One token's step. The memory is an LSTM's cell, or a GRU's state.
+// One token's step. `memory` is an LSTM's cell state, or a GRU's hidden state.
 struct CellStep {
   Cell cell;
   int64_t width;
@@ -109,11 +109,11 @@ struct CellStep {
 };
 // `input` and `hidden` are what the token and the state before it add to the gates.
 void step_cell(const CellStep& step, const float* input, const float* hidden, float* out);
-// Turns `memory_grad` into that of the memory before.
+// Turns `memory_grad` into the gradient of `memory_before`.
 void step_cell_backward(const CellStep& step, const float* out_grad, float* memory_grad, float* input_grad,
                         float* hidden_grad);
 
-// Dropout keeps no mask: an element is dropped if a hash of its row's key, the site and its column is low.
+// Dropout keeps no mask: an element is dropped if a hash of its row's seed, the site and its column is low.
 struct Dropout {
   const uint32_t* row_seeds = nullptr;  // null: nothing is dropped
   uint32_t site = 0;
@@ -165,10 +165,11 @@ struct AdamStep {
   float beta1 = 0;
   float beta2 = 0;
   float epsilon = 0;
-  float step_size = 0;  // the rate, with both bias corrections
+  float step_size = 0;  // the learning rate, with both bias corrections
   float l2_slope = 0;   // the gradient gains this times the weight
-  float shrink = 1;     // 1 - rate · weight decay
+  float shrink = 1;     // 1 - learning rate · weight decay
 };
-void adam(const AdamStep& step, const float* grad, float* first, float* second, float* weights, int64_t count);
+void adam(const AdamStep& step, const float* grad, float* first_moment, float* second_moment, float* weights,
+          int64_t count);
 
 }  // namespace sentio::kernels

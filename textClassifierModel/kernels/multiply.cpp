@@ -9,12 +9,12 @@ HWY_BEFORE_NAMESPACE();
 namespace sentio::kernels::HWY_NAMESPACE {
 namespace {
 
-// A block of b, packed, stays in the second-level cache; a strip of a stays in the first.
+// A block of b, packed, stays in the L2 cache; a strip of a stays in L1.
 constexpr int64_t kBlockDepth = 256;
 constexpr int64_t kBlockFloats = int64_t{64} * 1024;
 
-// Finishes the sums of one strip and panel.
-struct Finish {
+// Applies the bias and activation to the sums of one strip and panel, and stores them.
+struct Epilogue {
   float* out;
   int64_t stride;
   int64_t columns;
@@ -55,15 +55,15 @@ void multiply_block(const Product& p, int64_t first_column, int64_t columns, int
     }
     for (int64_t j = 0; j < columns; j += kPanel) {
       const int64_t corner = row * p.out_stride + first_column + j;
-      const Finish finish{.out = p.out + corner,
-                          .stride = p.out_stride,
-                          .columns = columns - j,
-                          .bias = is_first && p.bias ? p.bias + first_column + j : nullptr,
-                          .accumulate = !is_first,
-                          .relu = is_last && p.relu,
-                          .gate = is_last && p.gate ? p.gate + corner : nullptr,
-                          .gate_scales = p.gate_scales};
-      multiply_panel(strip, rows, {panels + j * depth, kPanel}, columns - j, depth, finish);
+      const Epilogue epilogue{.out = p.out + corner,
+                              .stride = p.out_stride,
+                              .columns = columns - j,
+                              .bias = is_first && p.bias ? p.bias + first_column + j : nullptr,
+                              .accumulate = !is_first,
+                              .relu = is_last && p.relu,
+                              .gate = is_last && p.gate ? p.gate + corner : nullptr,
+                              .gate_scales = p.gate_scales};
+      multiply_panel(strip, rows, {panels + j * depth, kPanel}, columns - j, depth, epilogue);
     }
   }
 }

@@ -1,6 +1,6 @@
-// Products with weights that were laid out once, in floats or in bytes. A panel holds kPanel outputs. Its rows are
-// words of 32 bits, each one float or four bytes, so one tile serves both. In bytes, each output's scale and the sum
-// of its weights follow.
+// Products with prepacked weights, in fp32 or int8. A panel holds kPanel outputs. Its rows are words of 32 bits, each
+// one float or four int8 values, so one tile serves both. In int8, each output's scale and the sum of its weights
+// follow.
 #undef HWY_DISABLED_TARGETS  // unlike the other kernels, this one gains from VNNI
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE)
 #undef HWY_TARGET_INCLUDE
@@ -18,13 +18,13 @@ namespace sentio::kernels::HWY_NAMESPACE {
 namespace {
 
 constexpr hn::RebindToSigned<Floats> kInts;
-constexpr hn::Repartition<uint8_t, Floats> kBytes;
-constexpr hn::Repartition<int8_t, Floats> kSignedBytes;
+constexpr hn::Repartition<uint8_t, Floats> kUint8s;
+constexpr hn::Repartition<int8_t, Floats> kInt8s;
 using Ints = hn::Vec<decltype(kInts)>;
 
 // Without VNNI, x86 adds pairs of products in 16 bits. With weights of 7 bits those cannot overflow.
 constexpr bool kAddsInPairs = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3_DL;
-constexpr float kGreatestWeight = kAddsInPairs ? 64 : 127;
+constexpr float kMaxWeight = kAddsInPairs ? 64 : 127;
 
 // Adds the products of one word of an input with one of each output's weights.
 template <bool kInt8>
@@ -34,22 +34,22 @@ HWY_INLINE auto add_products(const float* input, Vector weights, auto sums) {
     return hn::MulAdd(word, weights, sums);
   } else if constexpr (kAddsInPairs) {
     const hn::Repartition<int16_t, Floats> halves;
-    const auto pairs =
-        hn::SatWidenMulPairwiseAdd(halves, hn::BitCast(kBytes, word), hn::BitCast(kSignedBytes, weights));
+    const auto pairs = hn::SatWidenMulPairwiseAdd(halves, hn::BitCast(kUint8s, word), hn::BitCast(kInt8s, weights));
     return hn::Add(sums, hn::WidenMulPairwiseAdd(kInts, pairs, hn::Set(halves, 1)));
   } else {
-    return hn::SumOfMulQuadAccumulate(kInts, hn::BitCast(kBytes, word), hn::BitCast(kSignedBytes, weights), sums);
+    return hn::SumOfMulQuadAccumulate(kInts, hn::BitCast(kUint8s, word), hn::BitCast(kInt8s, weights), sums);
   }
 }
 
-// Writes its sums to out[kRows, kPanel]. It fetches a line from `ahead` for each word, as weights come from far.
+// Writes its sums to out[kRows, kPanel]. It prefetches a cache line per word, as weights come from main memory.
 template <bool kInt8, int64_t kVectors, int64_t kRows>
-HWY_NOINLINE void sum_tile(Matrix a, const float* panel, int64_t words, const char* ahead, int64_t pace, float* out) {
+HWY_NOINLINE void sum_tile(Matrix a, const float* panel, int64_t words, const char* prefetch, int64_t prefetch_step,
+                           float* out) {
   const std::conditional_t<kInt8, decltype(kInts), Floats> tag;
   std::array<hn::Vec<decltype(tag)>, kRows * kVectors> sums;
   HWY_UNROLL(24) for (auto& sum : sums) sum = hn::Zero(tag);
-  for (const float* const end = a.data + words; a.data < end; ++a.data, panel += kPanel, ahead += pace) {
-    __builtin_prefetch(ahead, 0, 2);
+  for (const float* const end = a.data + words; a.data < end; ++a.data, panel += kPanel, prefetch += prefetch_step) {
+    __builtin_prefetch(prefetch, 0, 2);
     HWY_UNROLL(8) for (int64_t r = 0; r < kRows; ++r) {
       HWY_UNROLL(3) for (int64_t v = 0; v < kVectors; ++v) {
         auto& sum = sums[r * kVectors + v];
@@ -67,8 +67,8 @@ constexpr auto all_tiles(std::index_sequence<kShapes...> /*shapes*/) {
   return std::array{&sum_tile<kInt8, kShapes / kTileRows + 1, kShapes % kTileRows + 1>...};
 }
 
-// Either GELU within 1e-3, which is finer than the byte that it becomes.
-HWY_INLINE Vector rough_gelu(Vector x) {
+// Either GELU within 1e-3, which is finer than the int8 that the result is quantised to.
+HWY_INLINE Vector approximate_gelu(Vector x) {
   const Vector inside = hn::Clamp(x, splat(-3.75F), splat(3.75F));
   const Vector square = hn::Mul(inside, inside);
   Vector sum = splat(-4.66888006e-07F);
@@ -79,7 +79,7 @@ HWY_INLINE Vector rough_gelu(Vector x) {
   return hn::Mul(x, hn::MulAdd(sum, inside, splat(0.5F)));
 }
 
-// An input in bytes is least + step · byte, each row with its own least and step.
+// A quantised input stands for minimum + step · value, each row with its own minimum and step.
 struct Inputs {
   Matrix words;
   const float* ranges = nullptr;  // [rows, 2]
@@ -106,55 +106,55 @@ HWY_INLINE void finish_tile(const PackedProduct& p, const Panel& panel, const In
   });
 }
 
-// A panel stays in the second-level cache while all the rows pass, and the next one is fetched meanwhile.
+// A panel stays in the L2 cache while all the rows pass, and the next one is prefetched meanwhile.
 template <bool kInt8>
 void multiply_panels(const PackedProduct& p, const Inputs& inputs, const auto& activate) {
   static constexpr auto kTiles = all_tiles<kInt8>(std::make_index_sequence<kTileVectors * kTileRows>());
   HWY_ALIGN std::array<float, kTileRows * kPanel> sums;
   const int64_t words = words_in(p.depth, kInt8);
   const int64_t tiles = round_up(p.rows, kTileRows) / kTileRows;
-  const int64_t pace = std::min<int64_t>(64, round_up(sizeof(float) * kPanel, tiles) / tiles);
+  const int64_t prefetch_step = std::min<int64_t>(64, round_up(sizeof(float) * kPanel, tiles) / tiles);
   for (const Panel& panel : p.panels) {
-    const auto* ahead = reinterpret_cast<const char*>(panel.weights + words * kPanel);
-    for (int64_t tile = 0; tile < tiles; ++tile, ahead += pace * words) {
+    const auto* prefetch = reinterpret_cast<const char*>(panel.weights + words * kPanel);
+    for (int64_t tile = 0; tile < tiles; ++tile, prefetch += prefetch_step * words) {
       const int64_t row = p.rows * tile / tiles;
       const int64_t rows = p.rows * (tile + 1) / tiles - row;
       const auto sum_tile = kTiles[(panel.columns - 1) / kLanes * kTileRows + rows - 1];
-      sum_tile(inputs.words.from(row, 0), panel.weights, words, ahead, pace, sums.data());
+      sum_tile(inputs.words.from(row, 0), panel.weights, words, prefetch, prefetch_step, sums.data());
       finish_tile<kInt8>(p, panel, inputs, row, rows, sums.data(), activate);
     }
   }
 }
 
-// The least and the greatest of a row and 0.
+// The minimum and maximum of a row and 0.
 HWY_INLINE std::pair<float, float> range_of(const float* row, int64_t count) {
   std::array bounds{splat(0), splat(0), splat(0), splat(0)};
-  for_each_slice(count, [&](Slice slice) HWY_ATTR {  // two chains, taken in turn
+  for_each_slice(count, [&](Slice slice) HWY_ATTR {  // two sets of accumulators hide latency
     bounds = {bounds[2], bounds[3], hn::Min(bounds[0], slice.load(row)), hn::Max(bounds[1], slice.load(row))};
   });
   return {hn::ReduceMin(kFloats, hn::Min(bounds[0], bounds[2])), hn::ReduceMax(kFloats, hn::Max(bounds[1], bounds[3]))};
 }
 
-// Writes a whole vector past the row's end at most.
-template <typename Byte>
-HWY_INLINE void write_bytes(const float* row, int64_t count, float factor, float shift, Byte* out) {
-  const hn::Rebind<Byte, Floats> bytes;
+// May write up to one vector past the end of the row.
+template <typename Quantized>
+HWY_INLINE void quantize_row(const float* row, int64_t count, float factor, float shift, Quantized* out) {
+  const hn::Rebind<Quantized, Floats> tag;
   for_each_slice(count, [&](Slice slice) HWY_ATTR {
-    const Ints whole = hn::NearestInt(hn::MulAdd(slice.load(row), splat(factor), splat(shift)));
-    hn::StoreU(hn::DemoteTo(bytes, whole), bytes, out + slice.start);
+    const Ints rounded = hn::NearestInt(hn::MulAdd(slice.load(row), splat(factor), splat(shift)));
+    hn::StoreU(hn::DemoteTo(tag, rounded), tag, out + slice.start);
   });
 }
 
-// Each token has its own range, so that no text depends on its neighbours. 0 stays exact, as most of a ReLU is that.
-Inputs to_bytes(const PackedProduct& p) {
+// Each token has its own range, so that no text depends on its neighbours. 0 stays exact, as most ReLU outputs are 0.
+Inputs quantize_inputs(const PackedProduct& p) {
   const int64_t stride = round_up(words_in(p.depth, true), 16) + 16;
   float* const words = scratch(p.rows * (stride + 2));
   float* const ranges = words + p.rows * stride;
   for (int64_t row = 0; row < p.rows; ++row) {
-    const auto [least, most] = range_of(p.a.from(row, 0).data, p.depth);
-    const float step = std::max((most - least) / 255, 1e-30F);
-    const float zero = std::nearbyint(-least / step);
-    write_bytes(p.a.from(row, 0).data, p.depth, 1 / step, zero, reinterpret_cast<uint8_t*>(words + row * stride));
+    const auto [minimum, maximum] = range_of(p.a.from(row, 0).data, p.depth);
+    const float step = std::max((maximum - minimum) / 255, 1e-30F);
+    const float zero = std::nearbyint(-minimum / step);
+    quantize_row(p.a.from(row, 0).data, p.depth, 1 / step, zero, reinterpret_cast<uint8_t*>(words + row * stride));
     ranges[2 * row] = -zero * step;
     ranges[2 * row + 1] = step;
   }
@@ -163,12 +163,12 @@ Inputs to_bytes(const PackedProduct& p) {
 
 template <bool kInt8>
 void multiply_as(const PackedProduct& p) {
-  const Inputs inputs = kInt8 ? to_bytes(p) : Inputs{p.a};
+  const Inputs inputs = kInt8 ? quantize_inputs(p) : Inputs{p.a};
   if (!p.activation) return multiply_panels<kInt8>(p, inputs, [](Vector x) HWY_ATTR { return x; });
   multiply_panels<kInt8>(p, inputs, [kind = *p.activation](Vector x) HWY_ATTR {
     if (kind == Activation::kRelu) return hn::ZeroIfNegative(x);
     Vector unused_slope;
-    return kInt8 ? rough_gelu(x) : hn::Mul(x, gelu_share(kind, x, unused_slope));
+    return kInt8 ? approximate_gelu(x) : hn::Mul(x, gelu_cdf(kind, x, unused_slope));
   });
 }
 
@@ -189,14 +189,14 @@ void pack_panel(Matrix weights, int64_t columns, int64_t depth, bool is_int8, fl
   float* const rows = scratch(columns * words + kLanes);
   float* const scales = panel + words * kPanel;
   for (int64_t column = 0; column < columns; ++column) {
-    auto* const bytes = reinterpret_cast<int8_t*>(rows + column * words);
-    const auto [least, most] = range_of(weights.from(column, 0).data, depth);
-    scales[column] = std::max({-least, most, 1e-30F}) / kGreatestWeight;
-    write_bytes(weights.from(column, 0).data, depth, 1 / scales[column], 0, bytes);
+    auto* const quantized = reinterpret_cast<int8_t*>(rows + column * words);
+    const auto [minimum, maximum] = range_of(weights.from(column, 0).data, depth);
+    scales[column] = std::max({-minimum, maximum, 1e-30F}) / kMaxWeight;
+    quantize_row(weights.from(column, 0).data, depth, 1 / scales[column], 0, quantized);
     auto sum = hn::Zero(kInts);
     for_each_slice(words, [&](Slice slice) HWY_ATTR {
-      const auto quads = hn::BitCast(kSignedBytes, slice.load(rows + column * words));
-      sum = hn::SumOfMulQuadAccumulate(kInts, hn::Set(kBytes, 1), quads, sum);
+      const auto quads = hn::BitCast(kInt8s, slice.load(rows + column * words));
+      sum = hn::SumOfMulQuadAccumulate(kInts, hn::Set(kUint8s, 1), quads, sum);
     });
     scales[kPanel + column] = static_cast<float>(hn::ReduceSum(kInts, sum));
   }

@@ -44,13 +44,13 @@ void find_greatest(Matrix matrix, int64_t begin, int64_t end, int64_t columns, i
   const hn::RebindToSigned<Floats> ints;
   for_each_slice(columns, [&](Slice slice) HWY_ATTR {
     Vector greatest = slice.load(matrix.from(begin, 0).data);
-    auto winner = hn::Set(ints, begin);
+    auto argmax = hn::Set(ints, begin);
     for (int64_t row = begin + 1; row < end; ++row) {
       const Vector values = slice.load(matrix.from(row, 0).data);
-      winner = hn::IfThenElse(hn::RebindMask(ints, hn::Gt(values, greatest)), hn::Set(ints, row), winner);
+      argmax = hn::IfThenElse(hn::RebindMask(ints, hn::Gt(values, greatest)), hn::Set(ints, row), argmax);
       greatest = hn::Max(greatest, values);
     }
-    hn::StoreN(winner, ints, out + slice.start, slice.count);
+    hn::StoreN(argmax, ints, out + slice.start, slice.count);
   });
 }
 
@@ -60,18 +60,19 @@ float sum_of_squares(const float* values, int64_t count) {
   return hn::ReduceSum(kFloats, sums);
 }
 
-void adam(const AdamStep& step, const float* grad, float* first, float* second, float* weights, int64_t count) {
+void adam(const AdamStep& step, const float* grad, float* first_moment, float* second_moment, float* weights,
+          int64_t count) {
   for_each_slice(count, [=](Slice slice) HWY_ATTR {
     const Vector g =
         hn::MulAdd(slice.load(grad), splat(step.grad_scale), hn::Mul(slice.load(weights), splat(step.l2_slope)));
     const Vector square = hn::Mul(g, g);
-    const Vector m = hn::MulAdd(hn::Sub(slice.load(first), g), splat(step.beta1), g);
-    const Vector v = hn::MulAdd(hn::Sub(slice.load(second), square), splat(step.beta2), square);
+    const Vector m = hn::MulAdd(hn::Sub(slice.load(first_moment), g), splat(step.beta1), g);
+    const Vector v = hn::MulAdd(hn::Sub(slice.load(second_moment), square), splat(step.beta2), square);
     const Vector direction = hn::Div(m, hn::Add(hn::Sqrt(v), splat(step.epsilon)));
-    const Vector shrunk = hn::Mul(slice.load(weights), splat(step.shrink));
-    slice.store(m, first);
-    slice.store(v, second);
-    slice.store(hn::NegMulAdd(direction, splat(step.step_size), shrunk), weights);
+    const Vector decayed = hn::Mul(slice.load(weights), splat(step.shrink));
+    slice.store(m, first_moment);
+    slice.store(v, second_moment);
+    slice.store(hn::NegMulAdd(direction, splat(step.step_size), decayed), weights);
   });
 }
 
@@ -107,8 +108,9 @@ float sum_of_squares(const float* values, int64_t count) {
   return HWY_DYNAMIC_DISPATCH_T(Table)(values, count);
 }
 
-void adam(const AdamStep& step, const float* grad, float* first, float* second, float* weights, int64_t count) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(adam)(step, grad, first, second, weights, count);
+void adam(const AdamStep& step, const float* grad, float* first_moment, float* second_moment, float* weights,
+          int64_t count) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(adam)(step, grad, first_moment, second_moment, weights, count);
 }
 
 }  // namespace sentio::kernels

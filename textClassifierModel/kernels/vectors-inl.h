@@ -66,7 +66,7 @@ inline float* scratch(int64_t count) {
   return memory.data();
 }
 
-// Turns the 4 × 4 block whose columns are `from_stride` apart.
+// Transposes the 4 × 4 block whose columns are `from_stride` apart.
 HWY_INLINE void transpose_block(const float* from, int64_t from_stride, float* to, int64_t to_stride) {
   const hn::Full128<float> four;
   const auto column = [&](int index) HWY_ATTR { return hn::LoadU(four, from + index * from_stride); };
@@ -127,7 +127,7 @@ HWY_INLINE void multiply_tile(Matrix a, int64_t first_row, Matrix b, int64_t dep
   }
 }
 
-// The one inner product of every kernel: emit(row, column, vector) receives a · b. `b` has at most kPanel columns,
+// The matrix product that the kernels share: emit(row, column, vector) receives a · b. `b` has at most kPanel columns,
 // and its rows are readable up to a whole vector.
 template <int64_t kVectors = kTileVectors>
 HWY_NOINLINE void multiply_panel(Matrix a, int64_t rows, Matrix b, int64_t columns, int64_t depth, const auto emit) {

@@ -10,13 +10,13 @@ kernels::Dropout mask_from(const Dropout& dropout, int64_t first_row) {
   return mask;
 }
 
-void remember(Context* context, const Dropout& dropout) {
-  context->saved_data = {{"keys", dropout.row_seeds}, {"site", int64_t{dropout.site}}, {"rate", dropout.rate}};
+void save_dropout(Context* context, const Dropout& dropout) {
+  context->saved_data = {{"seeds", dropout.row_seeds}, {"site", int64_t{dropout.site}}, {"rate", dropout.rate}};
 }
 
-Dropout remembered(Context* context) {
+Dropout saved_dropout(Context* context) {
   auto& saved = context->saved_data;
-  return {saved["keys"].toTensor(), static_cast<uint32_t>(saved["site"].toInt()), saved["rate"].toDouble()};
+  return {saved["seeds"].toTensor(), static_cast<uint32_t>(saved["site"].toInt()), saved["rate"].toDouble()};
 }
 
 struct Drop : torch::autograd::Function<Drop> {
@@ -28,12 +28,12 @@ struct Drop : torch::autograd::Function<Drop> {
   }
 
   static Tensor forward(Context* context, const Tensor& x, const Dropout& dropout) {
-    remember(context, dropout);
+    save_dropout(context, dropout);
     return dropped(x, dropout);
   }
 
   static Tensors backward(Context* context, const Tensors& out_grads) {
-    return {dropped(with_dense_rows(out_grads[0]), remembered(context)), {}};
+    return {dropped(with_dense_rows(out_grads[0]), saved_dropout(context)), {}};
   }
 };
 
@@ -44,24 +44,24 @@ struct NormState {
   Tensor inverse_deviation;
   Dropout dropout;
 
-  int64_t shares() const { return std::clamp<int64_t>(normalized.numel() / kFloatsPerThread, 1, free_threads()); }
+  int64_t chunk_count() const { return std::clamp<int64_t>(normalized.numel() / kFloatsPerThread, 1, free_threads()); }
 
-  // work(rows of one share, the index of their first float, the share)
-  void for_each_share(const auto& work) const {
-    const int64_t count = shares();
-    parallel_each(count, [&](int64_t share) {
-      const int64_t first = normalized.size(0) * share / count;
-      const int64_t end = normalized.size(0) * (share + 1) / count;
+  // Calls work(the chunk's rows, the index of their first float, the chunk's index), a chunk for each thread.
+  void for_each_chunk(const auto& work) const {
+    const int64_t count = chunk_count();
+    parallel_each(count, [&](int64_t chunk) {
+      const int64_t first = normalized.size(0) * chunk / count;
+      const int64_t end = normalized.size(0) * (chunk + 1) / count;
       const int64_t start = first * gain.size(0);
       work(kernels::AddNorm{end - first, gain.size(0), mask_from(dropout, first), floats(gain),
                             floats(normalized) + start, floats(inverse_deviation) + first},
-           start, share);
+           start, chunk);
     });
   }
 
   Tensor apply(const Tensor& x, const Tensor& residual, const Tensor& bias, double epsilon, const Tensor& out) const {
     const Timed timed("add and norm");
-    for_each_share([&](const kernels::AddNorm& rows, int64_t start, int64_t /*share*/) {
+    for_each_chunk([&](const kernels::AddNorm& rows, int64_t start, int64_t /*chunk*/) {
       kernels::add_norm(rows, matrix(x).from(start / rows.width, 0), floats(residual) + start, floats(bias), epsilon,
                         floats(out) + start);
     });
@@ -74,21 +74,21 @@ struct AddNorm : torch::autograd::Function<AddNorm> {
                         const Tensor& bias, const Dropout& dropout, double epsilon) {
     const NormState state{gain, at::empty_like(residual), x.new_empty({x.size(0)}), dropout};
     context->save_for_backward({gain, state.normalized, state.inverse_deviation});
-    remember(context, dropout);
+    save_dropout(context, dropout);
     return state.apply(x, residual, bias, epsilon, at::empty_like(residual));
   }
 
   static Tensors backward(Context* context, const Tensors& out_grads) {
     const Timed timed("add and norm, backward");
     const auto saved = context->get_saved_variables();
-    const NormState state{saved[0], saved[1], saved[2], remembered(context)};
+    const NormState state{saved[0], saved[1], saved[2], saved_dropout(context)};
     const auto out_grad = out_grads[0].contiguous();
     const auto x_grad = at::empty_like(out_grad);
     const auto residual_grad = at::empty_like(out_grad);
     const int64_t width = out_grad.size(1);
-    const auto partial_sums = out_grad.new_zeros({state.shares(), 2, width});  // of the gain's and the bias's
-    state.for_each_share([&](const kernels::AddNorm& rows, int64_t start, int64_t share) {
-      float* const sums = floats(partial_sums) + share * 2 * width;
+    const auto partial_sums = out_grad.new_zeros({state.chunk_count(), 2, width});  // gain and bias gradients
+    state.for_each_chunk([&](const kernels::AddNorm& rows, int64_t start, int64_t chunk) {
+      float* const sums = floats(partial_sums) + chunk * 2 * width;
       kernels::add_norm_backward(rows, floats(out_grad) + start, floats(x_grad) + start, floats(residual_grad) + start,
                                  sums, sums + width);
     });

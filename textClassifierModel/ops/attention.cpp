@@ -8,7 +8,7 @@ thread_local AttentionRecord* current_record = nullptr;
 // One head of one text.
 struct HeadTask {
   kernels::Attention head;
-  int64_t query;  // its first, times the heads, plus its own number: where its results start, in widths
+  int64_t query;  // first query · heads + head: where its results start, in head widths
   int64_t key;    // likewise
   int64_t thread;
 };
@@ -29,7 +29,7 @@ void for_each_head(const Tensors& inputs, const AttentionLayout& layout, std::st
   for (int64_t text = 0; text < texts; ++text) pairs += count(query_offsets, text) * count(key_offsets, text);
   const Timed timed(name, products * static_cast<double>(pairs * layout.heads * (width + value_width)));
 
-  // Every thread takes the same heads of each text, so the shares are equal however the lengths vary.
+  // Every thread takes the same heads of each text, so the load is balanced however the lengths vary.
   const int64_t threads = pairs * layout.heads * width < 4 * kFloatsPerThread ? 1 : free_threads();
   parallel_each(threads, [&](int64_t thread) {
     for (int64_t task = thread; task < texts * layout.heads; task += threads) {

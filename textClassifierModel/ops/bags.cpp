@@ -1,10 +1,10 @@
-// Many rows in, one out: looking up embeddings, and pooling a text.
+// Reductions over rows: embedding bags and pooling.
 #include "textClassifierModel/ops/fused.h"
 
 namespace sentio::ops {
 namespace {
 
-void for_each_share(const Bags& bags, int64_t width, const auto& work) {
+void for_each_chunk(const Bags& bags, int64_t width, const auto& work) {
   parallel_for(bags.offsets.size(0) - 1, kFloatsPerThread / width + 1, [&](int64_t begin, int64_t end) {
     work(kernels::Bags{bags.offsets.const_data_ptr<int64_t>() + begin, bags.rows.const_data_ptr<int64_t>(),
                        floats(bags.weights), end - begin, width},
@@ -19,8 +19,8 @@ struct SumBags : torch::autograd::Function<SumBags> {
     context->save_for_backward({bags.offsets, bags.rows, bags.weights});
     context->saved_data = {{"rows", table.size(0)}, {"in_order", in_order}};
     auto out = table.new_empty({bags.offsets.size(0) - 1, table.size(1)});
-    for_each_share(bags, table.size(1), [&](const kernels::Bags& share, int64_t start) {
-      kernels::sum_bags(share, floats(table), floats(out) + start);
+    for_each_chunk(bags, table.size(1), [&](const kernels::Bags& chunk, int64_t start) {
+      kernels::sum_bags(chunk, floats(table), floats(out) + start);
     });
     return out;
   }
@@ -32,8 +32,8 @@ struct SumBags : torch::autograd::Function<SumBags> {
     const auto out_grad = out_grads[0].contiguous();
     const int64_t width = out_grad.size(1);
     const auto entry_grads = out_grad.new_empty({bags.rows.size(0), width});
-    for_each_share(bags, width, [&](const kernels::Bags& share, int64_t start) {
-      kernels::sum_bags_backward(share, floats(out_grad) + start, floats(entry_grads));
+    for_each_chunk(bags, width, [&](const kernels::Bags& chunk, int64_t start) {
+      kernels::sum_bags_backward(chunk, floats(out_grad) + start, floats(entry_grads));
     });
     if (context->saved_data["in_order"].toBool()) return {entry_grads, {}, {}};
     const int64_t rows = context->saved_data["rows"].toInt();
@@ -74,12 +74,12 @@ Tensor max_pool(const Tensor& x, const Tensor& offsets) {
   const Timed timed("max pooling");
   const auto rows = with_dense_rows(x);
   const auto* starts = offsets.const_data_ptr<int64_t>();
-  const auto winners = at::empty({offsets.size(0) - 1, x.size(1)}, at::kInt);
-  for (int64_t text = 0; text < winners.size(0); ++text) {
+  const auto argmax = at::empty({offsets.size(0) - 1, x.size(1)}, at::kInt);
+  for (int64_t text = 0; text < argmax.size(0); ++text) {
     kernels::find_greatest(matrix(rows), starts[text], starts[text + 1], x.size(1),
-                           winners.data_ptr<int32_t>() + text * x.size(1));
+                           argmax.data_ptr<int32_t>() + text * x.size(1));
   }
-  return rows.gather(0, winners.to(at::kLong));
+  return rows.gather(0, argmax.to(at::kLong));
 }
 
 }  // namespace sentio::ops

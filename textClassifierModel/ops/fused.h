@@ -20,7 +20,7 @@ inline bool has_kernels(const Tensor& x) {
   return x.is_cpu() && x.scalar_type() == at::kFloat;
 }
 
-// Rows may be any distance apart, but each must be in one piece.
+// Rows may be any distance apart, but each must be contiguous.
 inline Tensor with_dense_rows(const Tensor& x) {
   return x.stride(1) == 1 ? x : x.contiguous();
 }

@@ -4,19 +4,19 @@ namespace sentio::ops {
 namespace {
 
 // Threads take whole vectors of columns, or whole tiles of rows, on any instruction set.
-constexpr int64_t kShare = 48;
+constexpr int64_t kChunkSize = 48;
 
 // Threads split the longer side of the result, so each sum is the same whatever their number.
 void multiply_on_threads(const kernels::Product& whole) {
   const bool by_rows = whole.rows > whole.columns;
   const int64_t length = by_rows ? whole.rows : whole.columns;
-  const int64_t work_per_share = kShare * (by_rows ? whole.columns : whole.rows) * whole.depth / 32;
-  const int64_t shares = (length + kShare - 1) / kShare;
-  parallel_for(shares, kFloatsPerThread / (work_per_share + 1) + 1, [&](int64_t begin, int64_t end) {
-    const int64_t row = by_rows ? begin * kShare : 0;
-    const int64_t column = by_rows ? 0 : begin * kShare;
+  const int64_t work_per_chunk = kChunkSize * (by_rows ? whole.columns : whole.rows) * whole.depth / 32;
+  const int64_t chunks = (length + kChunkSize - 1) / kChunkSize;
+  parallel_for(chunks, kFloatsPerThread / (work_per_chunk + 1) + 1, [&](int64_t begin, int64_t end) {
+    const int64_t row = by_rows ? begin * kChunkSize : 0;
+    const int64_t column = by_rows ? 0 : begin * kChunkSize;
     kernels::Product part = whole;
-    const int64_t part_length = std::min(end * kShare, length) - begin * kShare;
+    const int64_t part_length = std::min(end * kChunkSize, length) - begin * kChunkSize;
     if (by_rows) {
       part.rows = part_length;
     } else {

@@ -4,22 +4,22 @@
 
 #include "textClassifierModel/kernels/kernels.h"
 
-// The few coarse operations that models are made of. Each has gradients. On float tensors of the CPU each runs a
-// fused kernel, and elsewhere its twin in reference.h. T counts tokens, B texts, and D is the width.
+// The few coarse operations that models are made of. Each has gradients. On float CPU tensors each runs a fused
+// kernel, and elsewhere its version in reference.h. T counts tokens, B texts, and D is the width.
 namespace sentio::ops {
 
 using at::Tensor;
 using kernels::Activation;
 using kernels::Cell;
 
-// A linear layer's weights as this processor multiplies them fastest. They serve prediction only.
+// A linear layer's weights, prepacked for this processor. For inference only.
 struct Packed {
   std::shared_ptr<float> memory;
   bool is_int8 = false;
   std::vector<kernels::Panel> panels = {};
 };
 
-// From the weight's equal runs of rows, each contiguous.
+// `parts` are equal, contiguous blocks of the weight's rows.
 std::shared_ptr<const Packed> pack(const std::vector<Tensor>& parts, bool is_int8);
 
 struct Affine {
@@ -28,7 +28,7 @@ struct Affine {
   std::shared_ptr<const Packed> packed = {};  // if set, in place of the weight
   bool stays_fp32 = false;                    // where other products are in bf16
 
-  // The first outputs, and the rest. A packed one divides only between its parts.
+  // The first outputs, and the rest. A packed one splits only between its parts.
   std::array<Affine, 2> split(int64_t first_outputs) const;
 };
 
@@ -93,10 +93,10 @@ Tensor dropout(const Tensor& x, const Dropout& dropout);
 // layer_norm(residual + dropout(x))
 Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, const Dropout& dropout, double epsilon);
 
-// The rows of x that `rows` names. Indices and offsets are always on the CPU, wherever the numbers are.
+// The rows of x that `rows` names. Indices and offsets are always on the CPU, whatever the device of x.
 Tensor take(const Tensor& x, const Tensor& rows);
 
-// A tensor of the CPU's, on the device of `like`. The host does not wait for the copy.
+// Copies a CPU tensor to the device of `like`, asynchronously.
 Tensor to_device_of(const Tensor& like, const Tensor& from_cpu);
 
 // Bag i holds the entries [offsets[i], offsets[i + 1]).

@@ -12,8 +12,8 @@ std::shared_ptr<float> allocate(int64_t count) {
   void* const pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) throw std::bad_alloc();
   void* start = pages;
-  size_t room = size;
-  std::align(kHugePage, count * sizeof(float), start, room);
+  size_t space = size;
+  std::align(kHugePage, count * sizeof(float), start, space);
   ::madvise(start, count * sizeof(float), MADV_HUGEPAGE);
   return {static_cast<float*>(start), [pages, size](float* /*start*/) { ::munmap(pages, size); }};
 }

@@ -7,19 +7,19 @@
 namespace sentio::ops::reference {
 namespace {
 
-// In the type that products run in.
+// The result is in bf16 where the device uses it.
 Tensor product(const Tensor& x, const Affine& map) {
   const auto type = current_device().uses_bf16 && !map.stays_fp32 ? at::kBFloat16 : x.scalar_type();
   return at::linear(x.to(type), map.weight.to(type), map.bias.to(type));
 }
 
-// The run that each row is in.
-Tensor owners_of(const Tensor& offsets) {
+// The index of the segment that each row is in.
+Tensor segment_ids_of(const Tensor& offsets) {
   return at::repeat_interleave(offsets.diff());
 }
 
-Tensor sum_runs(const Tensor& x, const Tensor& offsets) {
-  return x.new_zeros({offsets.size(0) - 1, x.size(1)}).index_add(0, to_device_of(x, owners_of(offsets)), x);
+Tensor segment_sum(const Tensor& x, const Tensor& offsets) {
+  return x.new_zeros({offsets.size(0) - 1, x.size(1)}).index_add(0, to_device_of(x, segment_ids_of(offsets)), x);
 }
 
 }  // namespace
@@ -35,25 +35,25 @@ Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down, Activ
   return product(activated, down).to(x.scalar_type());
 }
 
-// Every run takes each step. One that has ended goes on over its last row, and those states are never read.
+// Every sequence takes each step. One that has ended repeats its last row, and those states are never read.
 Tensor recur(const Tensor& inputs, const Affine& hidden, const Recurrence& recurrence) {
   const auto& offsets = recurrence.offsets;
-  const int64_t runs = offsets.size(0) - 1;
+  const int64_t sequences = offsets.size(0) - 1;
   const auto firsts = offsets.slice(0, 0, -1);
   const auto lasts = offsets.slice(0, 1) - 1;
   const auto steps = at::arange(offsets.diff().max().item<int64_t>()).unsqueeze(1).minimum(lasts - firsts);
-  const auto rows = recurrence.backwards ? lasts - steps : firsts + steps;  // [steps, runs]
+  const auto rows = recurrence.backwards ? lasts - steps : firsts + steps;  // [steps, sequences]
 
-  const auto zeros = inputs.new_zeros({runs, hidden.weight.size(1)});
+  const auto zeros = inputs.new_zeros({sequences, hidden.weight.size(1)});
   CellState last{zeros, zeros};
   std::vector<Tensor> states;
-  for (const Tensor& input : ops::take(inputs, rows.flatten()).split(runs)) {
+  for (const Tensor& input : ops::take(inputs, rows.flatten()).split(sequences)) {
     last = step_cell(recurrence.cell, input, reference::linear(last.state, hidden), last);
     states.push_back(last.state);
   }
-  const auto owners = owners_of(offsets);
-  const auto own_steps = (at::arange(inputs.size(0)) - rows[0].index_select(0, owners)).abs();
-  return ops::take(at::cat(states), own_steps * runs + owners);
+  const auto segment_ids = segment_ids_of(offsets);
+  const auto own_steps = (at::arange(inputs.size(0)) - rows[0].index_select(0, segment_ids)).abs();
+  return ops::take(at::cat(states), own_steps * sequences + segment_ids);
 }
 
 Tensor dropout(const Tensor& x, const Dropout& dropout) {
@@ -64,8 +64,8 @@ Tensor dropout(const Tensor& x, const Dropout& dropout) {
   const auto mix = [&](const Tensor& hash, int shift, int64_t factor) {
     return low_word(hash.bitwise_xor(hash.bitwise_right_shift(shift)) * factor);
   };
-  const auto keys = dropout.row_seeds.to(at::kLong).bitwise_xor(int64_t{dropout.site}).unsqueeze(1);
-  const auto counters = low_word(keys + at::arange(x.size(1), keys.options()) * int64_t{Mask::kStep});
+  const auto seeds = dropout.row_seeds.to(at::kLong).bitwise_xor(int64_t{dropout.site}).unsqueeze(1);
+  const auto counters = low_word(seeds + at::arange(x.size(1), seeds.options()) * int64_t{Mask::kStep});
   const auto hashes = mix(mix(counters, 16, Mask::kFirstFactor), 15, Mask::kSecondFactor);
   const int64_t threshold = Mask{.rate = static_cast<float>(dropout.rate)}.threshold();
   return x * hashes.ge(threshold) / (1 - dropout.rate);
@@ -77,16 +77,16 @@ Tensor add_norm(const Tensor& x, const Tensor& residual, const Affine& norm, con
 
 Tensor sum_bags(const Tensor& table, const Bags& bags) {
   const auto entries = at::embedding(table, to_device_of(table, bags.rows), -1, false, /*sparse=*/true);
-  return sum_runs(entries * to_device_of(table, bags.weights).unsqueeze(1), bags.offsets);
+  return segment_sum(entries * to_device_of(table, bags.weights).unsqueeze(1), bags.offsets);
 }
 
 Tensor mean_pool(const Tensor& x, const Tensor& offsets) {
-  return sum_runs(x, offsets) / to_device_of(x, offsets.diff()).unsqueeze(1);
+  return segment_sum(x, offsets) / to_device_of(x, offsets.diff()).unsqueeze(1);
 }
 
 Tensor max_pool(const Tensor& x, const Tensor& offsets) {
-  const auto owners = to_device_of(x, owners_of(offsets)).unsqueeze(1).expand_as(x);
-  return x.new_full({offsets.size(0) - 1, x.size(1)}, -INFINITY).scatter_reduce(0, owners, x, "amax");
+  const auto segment_ids = to_device_of(x, segment_ids_of(offsets)).unsqueeze(1).expand_as(x);
+  return x.new_full({offsets.size(0) - 1, x.size(1)}, -INFINITY).scatter_reduce(0, segment_ids, x, "amax");
 }
 
 }  // namespace sentio::ops::reference

@@ -2,7 +2,7 @@
 
 #include "textClassifierModel/ops/ops.h"
 
-// The ops in plain ATen: what the kernels are tested against, and what a GPU runs. None waits for its result.
+// The ops in plain ATen: what the kernels are tested against, and what a GPU runs. None synchronises with the GPU.
 namespace sentio::ops::reference {
 
 Tensor linear(const Tensor& x, const Affine& map);

@@ -9,37 +9,38 @@
 namespace sentio::ops::reference {
 namespace {
 
-// Some runs of rows, each padded to the longest by repeating its last row.
+// The rows of some texts, each padded to the longest by repeating its last row.
 struct Padded {
   Padded(const Tensor& offsets, const Tensor& texts)
       : lengths(offsets.diff().index_select(0, texts).unsqueeze(1)),
-        places(at::arange(lengths.max().item<int64_t>())),
-        rows(offsets.index_select(0, texts).unsqueeze(1) + places.minimum(lengths - 1)) {}
+        positions(at::arange(lengths.max().item<int64_t>())),
+        rows(offsets.index_select(0, texts).unsqueeze(1) + positions.minimum(lengths - 1)) {}
 
   // [T, H·d] → [texts, H, longest, d]
   Tensor heads_of(const Tensor& x, int64_t heads) const {
     return ops::take(x, rows.flatten()).view({rows.size(0), rows.size(1), heads, x.size(1) / heads}).transpose(1, 2);
   }
 
-  Tensor lengths;  // [texts, 1]
-  Tensor places;   // [longest]
-  Tensor rows;     // [texts, longest]
+  Tensor lengths;    // [texts, 1]
+  Tensor positions;  // [longest]
+  Tensor rows;       // [texts, longest]
 };
 
 // [texts, H, queries, keys]
 Tensor weights_of(const Tensor& queries, const Tensor& keys, const Tensor& gains, const AttentionLayout& layout,
-                  const Padded& asking, const Padded& asked) {
-  const auto q = asking.heads_of(queries, layout.heads);
-  const auto k = asked.heads_of(keys, layout.heads);
+                  const Padded& query_rows, const Padded& key_rows) {
+  const auto q = query_rows.heads_of(queries, layout.heads);
+  const auto k = key_rows.heads_of(keys, layout.heads);
   const auto scores = gains.defined() ? (q.unsqueeze(3) + k.unsqueeze(2)).tanh().matmul(gains)
                                       : q.matmul(k.transpose(2, 3)) / std::sqrt(q.size(3));
-  const auto in_sight =
-      layout.causal ? (asked.lengths - asking.lengths + asking.places + 1).minimum(asked.lengths) : asked.lengths;
-  const auto hidden = to_device_of(q, asked.places) >= to_device_of(q, in_sight).view({q.size(0), 1, -1, 1});
-  return scores.masked_fill(hidden, -INFINITY).softmax(3);
+  const auto visible_keys =
+      layout.causal ? (key_rows.lengths - query_rows.lengths + query_rows.positions + 1).minimum(key_rows.lengths)
+                    : key_rows.lengths;
+  const auto masked = to_device_of(q, key_rows.positions) >= to_device_of(q, visible_keys).view({q.size(0), 1, -1, 1});
+  return scores.masked_fill(masked, -INFINITY).softmax(3);
 }
 
-// The texts that have queries, in groups of like length, so that padding at most doubles their keys.
+// The texts that have queries, in groups of similar length, so that padding at most doubles their keys.
 std::vector<Tensor> groups_of(const AttentionLayout& layout) {
   const auto* queries = layout.query_offsets.const_data_ptr<int64_t>();
   const auto* keys = layout.key_offsets.const_data_ptr<int64_t>();
@@ -90,14 +91,14 @@ Tensor additive_attention(const Tensor& queries, const Tensor& keys, const Tenso
   const auto sources = at::empty({queries.size(0)}, at::kLong);  // of each query's result, among the outputs' rows
   int64_t done = 0;
   for (const Tensor& texts : groups_of(layout)) {
-    const Padded asking(layout.query_offsets, texts);
-    const Padded asked(layout.key_offsets, texts);
+    const Padded query_rows(layout.query_offsets, texts);
+    const Padded key_rows(layout.key_offsets, texts);
     const auto sums =
-        weights_of(queries, keys, gains, layout, asking, asked).matmul(asked.heads_of(values, layout.heads));
+        weights_of(queries, keys, gains, layout, query_rows, key_rows).matmul(key_rows.heads_of(values, layout.heads));
     outputs.push_back(sums.transpose(1, 2).reshape({-1, values.size(1)}));
-    const auto real = (asking.places < asking.lengths).flatten().nonzero().flatten();
-    sources.index_copy_(0, asking.rows.flatten().index_select(0, real), real + done);
-    done += asking.rows.numel();
+    const auto real = (query_rows.positions < query_rows.lengths).flatten().nonzero().flatten();
+    sources.index_copy_(0, query_rows.rows.flatten().index_select(0, real), real + done);
+    done += query_rows.rows.numel();
   }
   return ops::take(at::cat(outputs), sources);
 }

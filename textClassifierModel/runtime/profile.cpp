@@ -17,7 +17,7 @@ using Clock = std::chrono::steady_clock;
 
 struct Total {
   std::string_view name;
-  double seconds = 0;  // of one thread
+  double seconds = 0;  // thread-seconds
   double flops = 0;
 };
 
@@ -26,7 +26,7 @@ Clock::time_point profile_start;  // NOLINT(bugprone-throwing-static-initializat
 std::mutex totals_mutex;
 std::map<std::string_view, Total> totals;
 
-// A scope outside a parallel region holds all the threads.
+// A scope outside a parallel region occupies all the threads.
 double thread_seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count() * static_cast<double>(free_threads());
 }

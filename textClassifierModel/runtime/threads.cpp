@@ -24,7 +24,7 @@ int64_t free_threads() {
 void parallel_for(int64_t count, int64_t grain, const std::function<void(int64_t, int64_t)>& work) {
   const bool with_gradients = c10::GradMode::is_enabled();
   at::parallel_for(0, count, grain, [&](int64_t begin, int64_t end) {
-    // Both belong to a thread. Softmax tails and old moments are denormal, which some processors take slowly.
+    // Both settings are thread-local. Softmax tails and Adam's old moments are denormal, which is slow on some CPUs.
     const c10::AutoGradMode mode(with_gradients);
     at::Context::setFlushDenormal(true);
     work(begin, end);

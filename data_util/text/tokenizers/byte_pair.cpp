@@ -45,11 +45,11 @@ class BytePair : public Tokenizer {
     unknown = required_token(vocabulary, "<unk>");
     special_tokens = {required_token(vocabulary, "<s>"), required_token(vocabulary, "</s>")};
     // The vocabulary spells each byte as a visible character: itself, or else the next one from U+0100.
-    char32_t stand_in = 0x100;
+    char32_t next_substitute = 0x100;
     for (char32_t byte = 0; byte < token_of_byte_.size(); ++byte) {
       const bool is_visible = (byte > ' ' && byte < 0x7F) || (byte > 0xA0 && byte != 0xAD);
-      const char32_t character = is_visible ? byte : stand_in;
-      if (!is_visible) ++stand_in;
+      const char32_t character = is_visible ? byte : next_substitute;
+      if (!is_visible) ++next_substitute;
       token_of_byte_[byte] = vocabulary.word2num(to_utf8(character), unknown);
     }
     for (const auto& [left, right] : merges) {
@@ -99,11 +99,11 @@ class BytePair : public Tokenizer {
     };
     using Candidate = std::pair<int32_t, int32_t>;  // rank, place
     std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> queue;
-    const auto offer = [&](int32_t at) {
+    const auto enqueue = [&](int32_t at) {
       const Merge* found = merge_at(at);
       if (found) queue.emplace(found->rank, at);
     };
-    for (int32_t at = 0; at < length; ++at) offer(at);
+    for (int32_t at = 0; at < length; ++at) enqueue(at);
     while (!queue.empty()) {
       const auto [rank, at] = queue.top();
       queue.pop();
@@ -113,8 +113,8 @@ class BytePair : public Tokenizer {
       right.token = Vocabulary::kAbsent;
       pieces[at] = {found->token, pieces[at].previous, right.next};
       if (right.next < length) pieces[right.next].previous = at;
-      offer(pieces[at].previous);
-      offer(at);
+      enqueue(pieces[at].previous);
+      enqueue(at);
     }
   }
 

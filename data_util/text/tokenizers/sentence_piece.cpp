@@ -28,7 +28,7 @@ class CharacterMap {
     replacements_.erase(0, length);
   }
 
-  // The replacement for the shortest start of `key` that has one.
+  // The replacement for the shortest prefix of `key` that has one.
   std::optional<std::string_view> find(std::string_view key) const {
     size_t node = offset(unit(0));
     for (const uint8_t byte : key) {
@@ -61,18 +61,18 @@ class SentencePiece : public Tokenizer {
     unknown = required_token(vocabulary_, "<unk>");
     special_tokens = {required_token(vocabulary_, "<s>"), required_token(vocabulary_, "</s>")};
     unknown_score_ = std::ranges::min(scores_) - kUnknownPenalty;
-    // So that a review cannot spell them.
+    // So that text in a review never becomes a special token.
     for (const auto* special : {"<s>", "</s>", "<pad>", "<unk>", "<mask>"}) {
-      if (const int32_t token = vocabulary_.word2num(special); token >= 0) scores_[token] = kNever;
+      if (const int32_t token = vocabulary_.word2num(special); token >= 0) scores_[token] = kImpossible;
     }
   }
 
  private:
-  static constexpr double kNever = -std::numeric_limits<double>::infinity();
+  static constexpr double kImpossible = -std::numeric_limits<double>::infinity();
 
   // The best way to reach one byte of a word.
   struct Path {
-    double score = kNever;
+    double score = kImpossible;
     size_t from = 0;
     int32_t token = 0;
   };
@@ -108,21 +108,21 @@ class SentencePiece : public Tokenizer {
     }
   }
 
-  // Viterbi's search. Empties the word.
+  // Viterbi search. Empties the word.
   void split_word(TracedWord& word, Output& output) const {
     const std::string_view bytes = word.bytes;
     std::vector<Path> best(bytes.size() + 1);
     best[0].score = 0;
     for (size_t begin = 0, next = 0; begin < bytes.size(); begin = next) {
       next_letter(bytes, next);
-      const auto offer = [&](size_t end, int32_t token, double score) {
+      const auto relax = [&](size_t end, int32_t token, double score) {
         if (best[begin].score + score > best[end].score) best[end] = {best[begin].score + score, begin, token};
       };
       for (size_t end = begin; end < bytes.size() && (end == begin || end - begin < longest_);) {
         next_letter(bytes, end);
         const int32_t token = vocabulary_.word2num(bytes.substr(begin, end - begin));
-        if (token >= 0) offer(end, token, scores_[token]);
-        if (token < 0 && end == next) offer(end, unknown, unknown_score_);
+        if (token >= 0) relax(end, token, scores_[token]);
+        if (token < 0 && end == next) relax(end, unknown, unknown_score_);
       }
     }
     std::vector<size_t> ends;  // last first; unknown letters in a row make one token

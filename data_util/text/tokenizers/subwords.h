@@ -6,7 +6,7 @@
 #include "data_util/text/tokenizer.h"
 #include "getConfig/config.h"
 
-// The tokenizers of pretrained encoders. They give the same numbers as Hugging Face's, except that a special token
+// The tokenizers of pretrained encoders. They give the same token ids as Hugging Face's, except that a special token
 // written out in a review, such as "[SEP]", stays text.
 namespace sentio {
 
@@ -40,7 +40,7 @@ std::shared_ptr<Tokenizer> make_byte_pair(const Vocabulary& vocabulary, const Me
 // `character_map` is SentencePiece's compiled table of normalisations.
 std::shared_ptr<Tokenizer> make_sentence_piece(const std::vector<ScoredPiece>& pieces, std::string character_map);
 
-// The number of a token that the vocabulary must have. Throws InputError.
+// The id of a token that the vocabulary must have. Throws InputError.
 int32_t required_token(const Vocabulary& vocabulary, std::string_view token);
 
 // A normalised word, with the place in the original text that each of its bytes came from.

@@ -7,7 +7,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-// A tokenizer's files can ask for steps that sentio does not do. Skipping one would change scores with no sign, so each
+// A tokenizer's files can ask for steps that sentio does not do. Skipping one would change scores silently, so each
 // check here throws an InputError that names it. `settings` is tokenizer_config.json, and `pipeline` tokenizer.json.
 namespace sentio {
 
@@ -25,7 +25,7 @@ std::vector<nlohmann::json> steps_of(const nlohmann::json& stage);
 void check_pipeline(const nlohmann::json& pipeline, SubwordKind kind);
 void check_settings(const nlohmann::json& settings, SubwordKind kind);
 
-// Special tokens pass, since a review cannot spell them. `added` holds tokens with a "content", and `declared` names
+// Special tokens pass, since text never becomes one. `added` holds tokens with a "content", and `declared` names
 // further ones as special, as tokenizer_config.json and special_tokens_map.json do.
 void check_added_tokens(const nlohmann::json& added, const nlohmann::json& declared);
 

@@ -27,7 +27,7 @@ json read_object(const FileFinder& find, std::string_view name) {
   return object;
 }
 
-// Numbers may be skipped, as in ERNIE 3.0's. An empty token, which no text gives, takes their place.
+// Ids may be skipped, as in ERNIE 3.0's. An empty token, which no text gives, takes their place.
 Vocabulary vocabulary_from(const json& numbers, bool is_strict) {
   const size_t limit = 2 * numbers.size() + 1024;  // so that a small file cannot claim much memory
   std::vector<const std::string*> tokens(numbers.size());
@@ -54,7 +54,7 @@ bool flag(const json& settings, const char* key, bool fallback) {
   return settings.contains(key) && settings[key].is_boolean() ? settings[key].get<bool>() : fallback;
 }
 
-// As in transformers, tokenizer_config.json has the last word.
+// As in transformers, tokenizer_config.json takes precedence.
 WordPieceRules word_piece_rules(const json& normalizer, const json& settings) {
   const bool lower_case = flag(settings, "do_lower_case", flag(normalizer, "lowercase", true));
   return {lower_case, flag(settings, "strip_accents", flag(normalizer, "strip_accents", lower_case)),
@@ -112,7 +112,7 @@ std::shared_ptr<Tokenizer> from_pipeline(const json& pipeline, const json& setti
                              table.is_null() ? "" : from_base64(table.at("precompiled_charsmap").get<std::string>()));
 }
 
-// Calls use(number, bytes) for each field of a Protocol Buffers message, but its plain integers.
+// Calls use(number, bytes) for each field of a Protocol Buffers message, except varints.
 void for_each_field(std::string_view message, const std::function<void(uint64_t, std::string_view)>& use) {
   const auto varint = [&] {
     uint64_t value = 0;

@@ -1,4 +1,4 @@
-// BERT's tokenizer: split at spaces and punctuation, then take the longest known piece again and again.
+// BERT's tokenizer: split at spaces and punctuation, then match the longest known piece greedily.
 #include <algorithm>
 #include <array>
 
