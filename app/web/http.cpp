@@ -21,7 +21,9 @@ namespace urls = boost::urls;
 std::string decode_form_value(std::string_view value) {
   urls::encoding_opts options;
   options.space_as_plus = true;
-  return urls::decode(escape_for_url(value), options).value();
+  auto decoded = urls::decode(value, options);
+  if (!decoded) decoded = urls::decode(escape_for_url(value), options);  // it has a stray %
+  return std::move(decoded).value();
 }
 
 // The body's first line is its boundary.
