@@ -1,3 +1,4 @@
+#include "data_util/table/limits.h"
 #include "data_util/table/read/formats.h"
 #include "data_util/table/read/record_parser.h"
 #include "data_util/table/values.h"

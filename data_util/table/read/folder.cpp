@@ -4,6 +4,7 @@
 
 #include "data_util/table/read/folder_files.h"
 #include "data_util/table/read/record_syntax.h"
+#include "getConfig/input_error.h"
 #include "getConfig/strings.h"
 
 namespace sentio::tables {

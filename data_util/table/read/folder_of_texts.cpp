@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "data_util/table/limits.h"
 #include "data_util/table/read/encoding.h"
 #include "data_util/table/read/folder_files.h"
 #include "data_util/table/read/image.h"

@@ -5,6 +5,7 @@
 #include "data_util/table/column_names.h"
 #include "data_util/table/limits.h"
 #include "data_util/table/read/json_parser.h"
+#include "getConfig/input_error.h"
 
 namespace sentio::tables {
 namespace {

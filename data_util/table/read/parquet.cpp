@@ -9,6 +9,7 @@
 #include <parquet/exception.h>
 #include <parquet/file_reader.h>
 
+#include "data_util/table/limits.h"
 #include "data_util/table/read/encoding.h"
 #include "data_util/table/read/formats.h"
 #include "data_util/table/read/parquet_column.h"

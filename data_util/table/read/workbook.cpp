@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data_util/table/column_names.h"
+#include "data_util/table/limits.h"
 #include "getConfig/setting_name.h"
 
 namespace sentio::tables {

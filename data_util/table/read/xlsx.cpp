@@ -2,6 +2,7 @@
 #include <deque>
 
 #include "data_util/table/excel_values.h"
+#include "data_util/table/limits.h"
 #include "data_util/table/read/workbook.h"
 #include "data_util/table/read/xlsx_book.h"
 #include "data_util/table/values.h"

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <map>
+#include <utility>
 
 #include "data_util/table/excel_values.h"
 #include "data_util/table/limits.h"

@@ -2,6 +2,7 @@
 
 #include "data_util/table/read/formats.h"
 #include "data_util/table/write/formats.h"
+#include "getConfig/input_error.h"
 
 namespace sentio::tables {
 namespace {
