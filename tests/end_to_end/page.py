@@ -31,6 +31,12 @@ class Page:
         self.one(selector).clear()
         self.one(selector).send_keys(text)
 
+    def select_text(self, selector, begin, end):
+        """Selects the characters from `begin` up to `end` with the keyboard."""
+        keys = need_module("selenium.webdriver.common.keys").Keys
+        self.one(selector).send_keys(keys.CONTROL, keys.HOME)
+        self.one(selector).send_keys(keys.RIGHT * begin, keys.SHIFT, keys.RIGHT * (end - begin))
+
     def analyse(self, text):
         self.type("#review", text)
         self.one("#analyse").click()

@@ -222,7 +222,7 @@ def test_selected_words_become_targets(targeted_model, targeted_data, serve, pag
     page.analyse("The food was great but the waiter was rude")
     page.wait_for("#error", "Select the words")
     for begin, end in ((4, 8), (26, 33)):
-        page.driver.execute_script(f"byId('review').setSelectionRange({begin}, {end})")
+        page.select_text("#review", begin, end)
         page.one("#add-target").click()
     page.wait_for(".answer:nth-child(2) mark.for", "rude")
     assert page.texts(".answer h2") == ["food: positive", "waiter: negative"]
