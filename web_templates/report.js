@@ -88,11 +88,11 @@ function learningCurves({ curves = [], best_epoch: best }) {
 }
 
 // What the figures below would hide.
-function warnings({ rows, labels, accuracy, majority_baseline: baseline, beats_guessing: beatsGuessing, rarely_found: rare = [], unreadable }) {
+function warnings({ rows, labels, too_few_rows: tooFewRows, beats_guessing: beatsGuessing, rarely_found: rare = [], unreadable }) {
   const rarelyFound = labels.filter(({ label }) => rare.includes(label)).map(({ label, recall, rows: all }) => say(
     `It almost never finds “${label}”: ${Math.round(recall * all)} of ${all} rows.`,
     `它几乎找不到“${label}”：${all} 行中只找到 ${Math.round(recall * all)} 行。`));
-  const doubt = accuracy > baseline + 0.1
+  const doubt = tooFewRows
     ? say(`These ${rows} rows are too few to show that the model is better than guessing.`, `只有 ${rows} 行，不足以说明模型比瞎猜更好。`)
     : say(`This model has learnt nothing that these ${rows} rows can show: it is no better than guessing.`,
       `从这 ${rows} 行看，模型什么也没学到：它并不比瞎猜更好。`);
