@@ -79,17 +79,14 @@ function showColumns(file, options, found) {
     verbatimBox(options, change));
   byId("sheet-preview").replaceChildren(table(found.columns, found.rows.slice(0, 5).map(([cells]) => cells.map(cellText))));
   const notes = (found.notes ?? []).filter((note) => !note.startsWith("texts from"));
-  byId("sheet-notes").replaceChildren(...notes.map((note) => html("li", {}, withoutFlags(note))));
+  byId("sheet-notes").replaceChildren(...notes.map((note) => html("li", {}, note)));
 }
 
-// The page has menus where a message names flags.
-const withoutFlags = (message) => message.replace(/; (set )?--[a-z].*$| \(--verbatim[^)]*\)/s, "");
-
-function doubtInWords(doubt) {
-  const request = doubt.includes("--label-map")
+function doubtInWords({ doubt, doubt_about: subject }) {
+  const request = subject === "ratings"
     ? say("Choose how to read the labels below.", "请在下方选择标签的读法。")
     : say("Choose the columns below.", "请在下方选择列。");
-  return `${request} (${withoutFlags(doubt)})`;
+  return `${request} (${doubt})`;
 }
 
 // Corrections outlive a change of columns, since the rows are the same.
@@ -107,7 +104,7 @@ const readSheet = latestOnly("sheet-error", async (isLatest, file, options) => {
   const found = await upload("table", file, options).finally(() => isLatest() && showProgress(0, 0));
   if (!isLatest()) return;
   showColumns(file, options, found);
-  if (found.doubt) throw new Error(doubtInWords(found.doubt));
+  if (found.doubt) throw new Error(doubtInWords(found));
   Object.assign(sheet, { columns: found.columns, textColumn: found.text, labelColumn: found.label, targetColumn: found.target, renamed: new Map() });
   sheet.rows = found.rows.map(([cells, own, begin, end, review], index) => {
     const text = review ?? cellText(cells[found.text]);

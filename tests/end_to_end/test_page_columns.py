@@ -41,6 +41,8 @@ def test_the_scale_of_ratings_is_asked_for(sample_model, serve, page, tmp_path):
     page.wait_for("#own-labels", "7")
     page.choose("#label-scale", "ratings")
     page.wait_for("#sheet-error", "scale is in doubt")
+    assert page.texts("#sheet-error")[0].startswith("Choose how to read the labels")
+    assert "--label-map" not in page.texts("#sheet-error")[0]
     page.choose("#label-scale", "ratings out of 10")
     page.wait_for("td.label", "(negative)")
     assert page.texts("#label-count")[0].startswith("2 rows have a label")
