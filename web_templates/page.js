@@ -1,110 +1,112 @@
-"use strict";
+// The entry point: sets up the tabs, then polls the server for a new model or a training run.
 
-const kTabs = ["reviews", "sheet", "screenshot", "about"];
+import { onSubmit, showMessage } from "./controls.js";
+import { byId, html, isChinese, say } from "./dom.js";
+import { setUpFiles } from "./files.js";
+import { model } from "./model.js";
+import { learningCurves, reportCards } from "./report.js";
+import { setUpReviews } from "./reviews.js";
+import { setUpScreenshot } from "./screenshot.js";
+import { getJson, hasApiKey, setApiKey, sleep } from "./server.js";
+import { setUpSheet } from "./sheet.js";
+import { setUpTabs, showTab } from "./tabs.js";
+import { selectTask } from "./task.js";
+import { formatCount } from "./text.js";
 
-function showTab(name) {
-  for (const other of kTabs) {
-    byId(other).hidden = other !== name;
-    byId(`tab-${other}`).setAttribute("aria-selected", other === name);
-    byId(`tab-${other}`).tabIndex = other === name ? 0 : -1;
-  }
+const kPollMilliseconds = 1000;
+
+function trainingCards(training) {
+  if (!training) return [];
+  const epoch = (training.curves.at(-1)?.epoch ?? 0).toFixed(1);
+  const seconds = formatCount(training.seconds_ago);
+  const notice = html("p", { class: "notice wide" }, say(
+    `A newer run is at epoch ${epoch}, as of ${seconds} s ago.`,
+    `新的训练已进行到第 ${epoch} 轮（${seconds} 秒前）。`));
+  return [notice, ...learningCurves(training)];
 }
 
-function showTraining(training) {
-  const news = training && html("p", { class: "notice wide" }, say(
-    `A newer run is at epoch ${(training.curves.at(-1)?.epoch ?? 0).toFixed(1)}, as of ${count(training.seconds_ago)} s ago.`,
-    `新的训练已进行到第 ${(training.curves.at(-1)?.epoch ?? 0).toFixed(1)} 轮（${count(training.seconds_ago)} 秒前）。`));
-  byId("training").replaceChildren(...(training ? [news, ...learningCurves(training)] : []));
+async function fetchReportCards() {
+  const report = await getJson("report");
+  if (report) return reportCards(report);
+  const message = say("There is no report: sentio has not trained this model.", "此模型不是由 sentio 训练的，没有报告。");
+  return [html("p", { class: "soft" }, message)];
 }
 
 async function showModel(status) {
-  const report = status.version ? await ask("report") : null;
-  const isFirst = model.version < 0;
+  const hasModel = status.version > 0;
+  let cards = [];
+  if (hasModel) cards = await fetchReportCards();
+  const isFirstStatus = model.version < 0;
   Object.assign(model, status);
+  selectTask(status);
   byId("model").textContent = status.id;
   byId("sample").hidden = !status.is_sample;
-  byId("target-tools").hidden = !status.needs_targets;
-  for (const id of ["download-labels", "label-count"]) byId(id).hidden = Boolean(status.finds_targets);
-  byId("by-line-choice").hidden = Boolean(status.needs_targets);
-  const none = html("p", { class: "soft" }, say("There is no report: sentio has not trained this model.", "此模型不是由 sentio 训练的，没有报告。"));
-  byId("report").replaceChildren(...(report ? reportCards(report) : status.version ? [none] : []));
+  byId("report").replaceChildren(...cards);
   byId("main").hidden = false;
-  if (isFirst) showTab(status.version ? "reviews" : "about");
-  if (isFirst) byId("review").focus();
+  if (isFirstStatus) {
+    showTab(hasModel ? "reviews" : "about");
+    byId("review").focus();
+  }
+}
+
+function problemInWords({ problem }) {
+  if (!problem) return "";
+  return `${say("The newest model was refused", "最新的模型未被采用")}: ${problem}`;
+}
+
+function askForApiKey() {
+  byId("key-form").hidden = false;
+  byId("key-error").hidden = !hasApiKey();
+  byId("key").focus();
 }
 
 async function refresh() {
   try {
-    const status = await ask("status");
+    const status = await getJson("status");
     byId("key-form").hidden = true;
-    showMessage("problem", status.problem && `${say("The newest model was refused", "最新的模型未被采用")}: ${status.problem}`);
+    showMessage("problem", problemInWords(status));
     if (status.version !== model.version) await showModel(status);
-    showTraining(status.training);
+    byId("training").replaceChildren(...trainingCards(status.training));
   } catch (error) {
-    if (error.status !== 401) return showMessage("problem", error.message);
-    byId("key-form").hidden = false;
-    byId("key-error").hidden = !sessionStorage.getItem("key");
-    byId("key").focus();
+    if (error.status === 401) {
+      askForApiKey();
+    } else {
+      showMessage("problem", error.message);
+    }
   }
 }
 
-async function keepRefreshing() {
-  for (await refresh(); ; await sleep(1000)) {
-    if (!document.hidden && byId("key-form").hidden) await refresh();
+async function poll() {
+  await refresh();
+  while (true) {
+    await sleep(kPollMilliseconds);
+    const isWaitingForKey = !byId("key-form").hidden;
+    if (!document.hidden && !isWaitingForKey) await refresh();
   }
 }
 
-function openFile(file) {
-  (file.type.startsWith("image/") || !byId("screenshot").hidden ? openImage : openSheet)(file);
-}
-
-function listenForFiles() {
-  for (const [id, open] of [["sheet-file", openSheet], ["image-file", openImage]]) {
-    byId(id).addEventListener("change", ({ target }) => {
-      if (target.files.length) open(target.files[0]);
-      target.value = "";
-    });
+function setUpLanguage() {
+  if (isChinese) {
+    document.documentElement.lang = "zh-CN";
+    for (const element of document.querySelectorAll("[data-zh]")) element.textContent = element.dataset.zh;
   }
-  for (const type of ["dragover", "dragleave", "drop"]) {
-    addEventListener(type, (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      document.body.classList.toggle("dragging", type === "dragover");
-      if (type === "drop") openFile(event.dataTransfer.files[0]);
-    });
-  }
-  // Cells copied from a spreadsheet come with a picture of themselves.
-  addEventListener("paste", (event) => {
-    const { files } = event.clipboardData;
-    if (!files.length || (event.target.matches?.("textarea, input") && event.clipboardData.getData("text/plain"))) return;
-    event.preventDefault();
-    openFile(files[0]);
+  byId("language").addEventListener("click", () => {
+    location.search = isChinese ? "lang=en" : "lang=zh";
   });
 }
 
-function listenToTabs() {
-  kTabs.forEach((name, index) => {
-    byId(`tab-${name}`).addEventListener("click", () => showTab(name));
-    byId(`tab-${name}`).addEventListener("keydown", ({ key }) => {
-      const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-      if (!step) return;
-      const next = kTabs.at((index + step) % kTabs.length);
-      showTab(next);
-      byId(`tab-${next}`).focus();
-    });
+function setUpApiKey() {
+  onSubmit("key-form", () => {
+    setApiKey(byId("key").value.trim());
+    refresh();
   });
 }
 
-if (chinese) {
-  document.documentElement.lang = "zh-CN";
-  for (const node of document.querySelectorAll("[data-zh]")) node.textContent = node.dataset.zh;
-}
-byId("language").addEventListener("click", () => { location.search = `lang=${chinese ? "en" : "zh"}`; });
-onSubmit("key-form", () => {
-  // A header carries bytes, so a key that is not ASCII goes as its UTF-8.
-  sessionStorage.setItem("key", String.fromCharCode(...new TextEncoder().encode(byId("key").value.trim())));
-  refresh();
-});
-listenToTabs();
-listenForFiles();
-keepRefreshing();
+setUpLanguage();
+setUpApiKey();
+setUpTabs();
+setUpReviews();
+setUpSheet();
+setUpScreenshot();
+setUpFiles();
+poll();

@@ -1,129 +1,119 @@
-"use strict";
+// The table of rows. Only one page of it is in the document at a time, so that large files stay responsive.
 
-const kRowsInPage = 25;
+import { optionElements, showMessage } from "./controls.js";
+import { byId, html, say } from "./dom.js";
+import { commonColumns, commonFilters, predictedLabelFilter } from "./sheet_columns.js";
+import { cellText, sheet } from "./sheet_state.js";
+import { task } from "./task.js";
+import { formatCount, truncate } from "./text.js";
 
-// What the table shows. Only one page of it is ever in the document.
-const view = { sortBy: "", descending: false, group: null, sorted: [], rows: [], first: 0 };
+const kRowsPerPage = 25;
 
-const excerpt = (text, length) => (text.length > length ? `${text.slice(0, length).toWellFormed().replace(/\uFFFD$/, "")}…` : text);
-const labelOf = (row) => row.corrected || (sheet.renamed.get(row.own) ?? row.own);
+const view = {
+  sortBy: "",
+  descending: false,
+  isInGroup: null,  // set by a click on the chart
+  sortedRows: [],
+  matchingRows: [],
+  first: 0,  // where in matchingRows the page starts
+};
 
-function correct(row, label) {
-  row.corrected = label;
-  sheet.hasUnsavedLabels = true;
-  showLabelCount();
+const allColumns = () => [...commonColumns(), ...task.columns];
+const allFilters = () => [...commonFilters, ...task.filters, ...sheet.labels.map(predictedLabelFilter)];
+
+function sortOrderOf(columnId) {
+  if (view.sortBy !== columnId) return "none";
+  return view.descending ? "descending" : "ascending";
 }
 
-// Only what a person picks or confirms here becomes a label.
-function labelCell(row) {
-  const own = sheet.renamed.get(row.own) ?? row.own;
-  const choices = [["", own ? `(${excerpt(own, 20)})` : "—"], ...sheet.labels.map((label) => [label, label])];
-  const select = selectOf(choices, row.corrected, (label) => correct(row, label), { "aria-label": say(`Label of row ${row.index + 1}`, `第 ${row.index + 1} 行的标签`) });
-  const title = say("Confirm the prediction", "确认预测结果");
-  const agree = html("button", { type: "button", class: "quiet agree", title, "aria-label": title }, "✓");
-  agree.addEventListener("click", () => correct(row, select.value = row.answer.label));
-  return [select, " ", row.answer.empty ? [] : agree];
-}
-
-function textCell({ text, target, answer }) {
-  const marks = target ? [{ offset: target.offset, length: lengthOf(target.name), attributes: { class: "target", style: tint(answer.label) } }] : targetMarks(answer.targets ?? []);
-  if (text.length <= 400) return markedText(text, marks);
-  return html("details", {}, html("summary", {}, excerpt(text, 200)), markedText(text, marks));
-}
-
-function predictionCell(answer) {
-  if (answer.unreadable) return html("span", { class: "badge" }, say("cannot read", "读不懂"));
-  return answer.empty ? "" : labelChip(answer.label);
-}
-
-const labelColumns = () => [
-  { id: "answer", name: say("Prediction", "预测"), key: (row) => row.answer.label ?? "", cell: ({ answer }) => predictionCell(answer) },
-  {
-    id: "confidence",
-    name: say("Confidence", "置信度"),
-    key: ({ answer }) => (answer.confidence ?? 2) - (answer.unsure ? 1 : 0),
-    cell: ({ answer }) => (answer.empty ? "" : [percent(answer.confidence), " ", answer.unsure ? unsureBadge() : []]),
-  },
-  { id: "label", name: say("Your label", "你的标签"), key: labelOf, cell: labelCell },
-];
-
-const foundColumn = () =>
-  ({ id: "found", name: say("Targets", "对象"), key: (row) => verdictsOf(row).length, cell: (row) => (row.answer.unreadable ? predictionCell(row.answer) : targetChips(verdictsOf(row))) });
-
-const tableColumns = () => [
-  { id: "row", name: "#", key: (row) => row.index, cell: (row) => String(row.index + 1) },
-  { id: "text", name: sheet.columns[sheet.textColumn], key: (row) => row.text, cell: textCell },
-  ...(model.finds_targets ? [foundColumn()] : labelColumns()),
-];
-
-function headingOf({ id, name }) {
+function headerCell({ id, name }) {
   const button = html("button", { type: "button", class: "bare", id: `sort-${id}` }, name);
   button.addEventListener("click", () => {
-    sortTable(id, view.sortBy === id && !view.descending);
-    byId(button.id).focus();
+    sortTable(id, sortOrderOf(id) === "ascending");
+    byId(button.id).focus();  // sorting has replaced the button
   });
-  const order = view.descending ? "descending" : "ascending";
-  return html("th", { scope: "col", "aria-sort": view.sortBy === id ? order : "none" }, button);
+  return html("th", { scope: "col", "aria-sort": sortOrderOf(id) }, button);
 }
 
 function showPage(first) {
-  const { length } = view.rows;
-  const end = Math.min(length, first + kRowsInPage);
-  const columns = tableColumns();
   view.first = first;
-  byId("rows").replaceChildren(html("tr", {}, columns.map(headingOf)),
-    ...view.rows.slice(first, end).map((row) => html("tr", {}, columns.map(({ id, cell }) => html("td", { class: id }, cell(row))))));
+  const total = view.matchingRows.length;
+  const end = Math.min(total, first + kRowsPerPage);
+  const columns = allColumns();
+  const header = html("tr", {}, columns.map(headerCell));
+  const body = view.matchingRows.slice(first, end).map((row) =>
+    html("tr", {}, columns.map(({ id, cell }) => html("td", { class: id }, cell(row)))));
+  byId("rows").replaceChildren(header, ...body);
   byId("previous").disabled = first === 0;
-  byId("next").disabled = end === length;
-  byId("place").textContent = length ? `${count(first + 1)}–${count(end)} / ${count(length)}` : say("No row matches.", "没有符合条件的行。");
+  byId("next").disabled = end === total;
+  if (total) {
+    byId("place").textContent = `${formatCount(first + 1)}–${formatCount(end)} / ${formatCount(total)}`;
+  } else {
+    byId("place").textContent = say("No row matches.", "没有符合条件的行。");
+  }
 }
 
-const labelFilters = () => [
-  [say("with no label", "没有标签"), (row) => !labelOf(row)],
-  [say("predicted against their label", "预测与标签不符"), (row) => !row.answer.empty && labelOf(row) && labelOf(row) !== row.answer.label],
-  [say("labelled by you", "你标注过的"), (row) => row.corrected],
-];
+export function redrawTable() {
+  showPage(view.first);
+}
 
-const filters = () => [
-  [say("all rows", "全部"), () => true],
-  [say("unsure", "不确定"), (row) => row.answer.unsure ?? verdictsOf(row).some(({ unsure }) => unsure)],
-  ...(model.finds_targets ? [[say("with no target", "没有对象"), (row) => !verdictsOf(row).length]] : labelFilters()),
-  ...(sheet.labels ?? []).map((label) => [label, (row) => verdictsOf(row).some((verdict) => verdict.label === label)]),
-];
+// Cached, because every keystroke searches every row.
+function searchableText(row) {
+  row.searchableText ??= row.cells.map(cellText).join("\n").toLowerCase();
+  return row.searchableText;
+}
 
 function filterTable() {
-  const sought = byId("search").value.trim().toLowerCase();
-  const [, isShown] = filters()[byId("show").value];
-  const holdsSought = (row) => (row.searchable ??= row.cells.map(cellText).join("\n").toLowerCase()).includes(sought);
-  view.rows = view.sorted.filter((row) => isShown(row) && (!view.group || view.group(row)) && (!sought || holdsSought(row)));
+  const filter = allFilters()[byId("show").value];
+  const search = byId("search").value.trim().toLowerCase();
+  let rows = view.sortedRows.filter(filter.matches);
+  if (view.isInGroup) rows = rows.filter(view.isInGroup);
+  if (search) rows = rows.filter((row) => searchableText(row).includes(search));
+  view.matchingRows = rows;
   showPage(0);
 }
 
-function sortTable(sortBy, descending) {
-  const keys = sheet.rows.map(tableColumns().find(({ id }) => id === sortBy).key);
+function compare(a, b) {
+  if (a < b) return -1;
+  return a > b ? 1 : 0;
+}
+
+function sortTable(columnId, descending) {
+  const column = allColumns().find(({ id }) => id === columnId);
+  const keys = sheet.rows.map(column.sortKey);
   const sign = descending ? -1 : 1;
-  const sorted = sheet.rows.toSorted((a, b) => sign * ((keys[a.index] > keys[b.index]) - (keys[a.index] < keys[b.index])));
-  Object.assign(view, { sortBy, descending, sorted });
+  view.sortBy = columnId;
+  view.descending = descending;
+  view.sortedRows = sheet.rows.toSorted((a, b) => sign * compare(keys[a.index], keys[b.index]));
   filterTable();
 }
 
-function showGroup(name, holds) {
-  view.group = holds;
-  showMessage("clear-group", name && `${excerpt(name, 60)} ×`);
+export function filterByGroup(name, isInGroup) {
+  view.isInGroup = isInGroup;
+  showMessage("clear-group", `${truncate(name, 60)} ×`);
   filterTable();
-  if (holds) byId("clear-group").focus();
+  byId("clear-group").focus();
 }
 
-function resetTable() {
-  byId("search").value = "";
-  byId("show").replaceChildren(...filters().map(([name], value) => html("option", { value }, name)));
-  view.group = null;
+function clearGroup() {
+  view.isInGroup = null;
   showMessage("clear-group", "");
-  sortTable(model.finds_targets ? "row" : "confidence", false);
 }
 
-byId("search").addEventListener("input", filterTable);
-byId("show").addEventListener("change", filterTable);
-byId("clear-group").addEventListener("click", () => showGroup("", null));
-byId("previous").addEventListener("click", () => showPage(view.first - kRowsInPage));
-byId("next").addEventListener("click", () => showPage(view.first + kRowsInPage));
+export function resetTable() {
+  byId("search").value = "";
+  byId("show").replaceChildren(...optionElements(allFilters().map(({ name }, index) => [index, name])));
+  clearGroup();
+  sortTable(task.sortBy, false);
+}
+
+export function setUpTable() {
+  byId("search").addEventListener("input", filterTable);
+  byId("show").addEventListener("change", filterTable);
+  byId("clear-group").addEventListener("click", () => {
+    clearGroup();
+    filterTable();
+  });
+  byId("previous").addEventListener("click", () => showPage(view.first - kRowsPerPage));
+  byId("next").addEventListener("click", () => showPage(view.first + kRowsPerPage));
+}
