@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(sentio VERSION 0.4.0 LANGUAGES CXX)
+project(sentio VERSION 0.5.0 LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

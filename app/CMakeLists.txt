@@ -1,10 +1,12 @@
+find_package(Boost REQUIRED CONFIG COMPONENTS url)
 find_package(CLI11 REQUIRED)
 
 sentio_module(app
-  cli/arguments.cpp cli/console.cpp output/summaries.cpp cli/verbs.cpp
+  cli/arguments.cpp cli/console.cpp cli/verbs.cpp
+  output/format.cpp output/label_format.cpp output/prediction_writer.cpp output/summaries.cpp output/target_format.cpp
   web/api.cpp web/background.cpp web/batcher.cpp web/guard.cpp web/http.cpp web/metrics.cpp web/routes.cpp
   web/served_model.cpp web/server.cpp web/workbench_review.cpp web/workbench_score.cpp web/workbench_table.cpp)
-target_link_libraries(app PUBLIC execute PRIVATE CLI11::CLI11)
+target_link_libraries(app PUBLIC execute PRIVATE Boost::url CLI11::CLI11)
 target_compile_definitions(app PRIVATE SENTIO_VERSION="${PROJECT_VERSION}")
 
 add_executable(sentio cli/main.cpp)

@@ -53,9 +53,11 @@ class ValueParser {
     if (!word_.empty() && word_ != "auto") parse(value.emplace());
   }
 
-  void parse(std::string& value) const {
-    if (!option_.choices.empty() && !is_among(option_.choices)) refuse(option_.allowed());
-    value = option_.choices.empty() ? setting_.value : word_;
+  void parse(std::string& value) const { value = setting_.value; }
+
+  void parse(const ChoiceField& field, Config& config) const {
+    if (!is_among(field.words)) refuse(option_.allowed());
+    field.set(config, word_);
   }
 
   void parse(Path& value) const { value = setting_.value.empty() ? Path() : resolve(setting_.value); }
@@ -88,25 +90,27 @@ class ValueParser {
   std::string word_;
 };
 
-// Calls `action` on the option's field of `config`, if it has one.
+// Calls `action` on the option's field of `config`, unless it has none or is a choice.
 void visit_field(const Option& option, auto& config, const auto& action) {
   std::visit(
       [&](auto field) {
-        if constexpr (!std::is_same_v<decltype(field), std::monostate>) action(config.*field);
+        if constexpr (std::is_member_object_pointer_v<decltype(field)>) action(config.*field);
       },
       option.field);
 }
 
 void apply(const Setting& setting, Config& config) {
   const Option& option = find_option(setting);
-  visit_field(option, config, [&](auto& value) { ValueParser(option, setting).parse(value); });
+  const ValueParser parser(option, setting);
+  if (const auto* choice = std::get_if<ChoiceField>(&option.field)) parser.parse(*choice, config);
+  visit_field(option, config, [&](auto& value) { parser.parse(value); });
   // An encoder is a path only if there is such a folder. With its "./", it is no name on the Hub even if it then moves.
   if (option.key == "encoder" && !setting.value.empty() && std::filesystem::exists(setting.folder / setting.value)) {
     config.encoder = (setting.folder.empty() ? "." : setting.folder) / setting.value;
   }
 }
 
-Config apply_over_defaults(const std::vector<Setting>& settings, std::string_view preset, std::string_view model) {
+Config apply_over_defaults(const std::vector<Setting>& settings, Preset preset, ModelKind model) {
   Config config;
   for (const auto& group : option_groups()) {
     for (const auto& option : group.options) {
@@ -120,9 +124,10 @@ Config apply_over_defaults(const std::vector<Setting>& settings, std::string_vie
   return config;
 }
 
-std::string preset_for(const Config& config) {
-  if (!config.encoder.empty() || config.time_budget) return "best";
-  return !config.train_pos_data.empty() && !config.given.contains("preset") ? "article" : config.preset;
+Preset preset_for(const Config& config) {
+  if (!config.encoder.empty() || config.time_budget) return Preset::kBest;
+  if (!config.train_pos_data.empty() && !config.given.contains("preset")) return Preset::kArticle;
+  return config.preset;
 }
 
 void fill_in_paths(Config& config, const Path& job) {
@@ -137,31 +142,34 @@ void fill_in_paths(Config& config, const Path& job) {
   if (config.npz_data.empty()) config.npz_data = config.working_directory / "prepared.npz";
 }
 
-void settle_extractor(Config& config) {
-  config.keeps_bare_texts = true;
-  config.long_text = "windows";
+void warn_as_ignored(const Config& config, std::string_view keys, std::string_view reason) {
+  if (config.model_dir.empty()) return;  // these are a stored model's settings, and no job
+  for (const auto key : split(keys, ' ')) {
+    if (config.given.contains(std::string(key))) spdlog::warn("{} is ignored: {}", key, reason);
+  }
+}
+
+void reset_what_extractor_lacks(Config& config) {
+  warn_as_ignored(config, "long_text pooling ngrams mark_target folds", "extractor does not use it");
+  config.long_text = LongText::kWindows;
   config.ngrams = 0;
   config.mark_target = false;
   config.folds = 0;
 }
 
 void check_together(const Config& config) {
-  const auto ignore = [&](std::string_view keys, std::string_view reason) {
-    for (const auto key : split(keys, ' ')) {
-      const bool is_in_job = !config.model_dir.empty() && config.given.contains(std::string(key));
-      if (is_in_job) spdlog::warn("{} is ignored: {}", key, reason);
-    }
-  };
-  const bool has_no_layers = config.model == "aen" || config.model == "rnn_attention";
-  if (has_no_layers) ignore("num_layers num_heads diff pooling ngrams", config.model + " does not use it");
-  if (config.finds_targets()) ignore("long_text pooling ngrams mark_target folds", "extractor does not use it");
-  if (config.preset == "best") {
-    ignore("embedding_size num_layers num_heads diff pooling ngrams token_dropout", "the encoder sets it");
+  if (!config.has_encoder_layers()) {
+    warn_as_ignored(config, "num_layers num_heads diff pooling ngrams",
+                    fmt::format("{} does not use it", word_for(config.model)));
   }
-  if (config.preset == "best" && !config.word_vectors.empty()) {
+  if (config.preset == Preset::kBest) {
+    warn_as_ignored(config, "embedding_size num_layers num_heads diff pooling ngrams token_dropout",
+                    "the encoder sets it");
+  }
+  if (config.preset == Preset::kBest && !config.word_vectors.empty()) {
     throw InputError("word_vectors is for models with no pretrained encoder; remove one or the other");
   }
-  if (!has_no_layers && config.embedding_size % config.num_heads != 0) {
+  if (config.has_encoder_layers() && config.embedding_size % config.num_heads != 0) {
     throw InputError("num_heads = {} does not divide embedding_size = {}; change either so that it does",
                      config.num_heads, config.embedding_size);
   }
@@ -174,17 +182,23 @@ void check_together(const Config& config) {
 }  // namespace
 
 Config make_config(const std::vector<Setting>& settings, const Path& job) {
-  const Config given = apply_over_defaults(settings, "fast", "transformer");
+  const Config given = apply_over_defaults(settings, Preset::kFast, ModelKind::kTransformer);
   Config config = apply_over_defaults(settings, preset_for(given), given.model);
   config.preset = preset_for(given);
   if (config.word_vectors.empty()) config.frozen_vectors = false;
-  if (config.finds_targets()) settle_extractor(config);
   if (config.given.contains("all_data")) {
     spdlog::info("all_data is ignored: the vocabulary comes from the training split alone");
   }
   fill_in_paths(config, job);
+  if (config.model == ModelKind::kExtractor) reset_what_extractor_lacks(config);
   check_together(config);
   return config;
+}
+
+InferenceConfig inference_config(const Config& config) {
+  InferenceConfig inference{.machine = config};
+  if (config.given.contains("long_text")) inference.long_text = config.long_text;
+  return inference;
 }
 
 Config defaults_for(const Config& config) {
@@ -194,8 +208,8 @@ Config defaults_for(const Config& config) {
 Path working_directory_for(const Path& model_dir) {
   const auto name = model_dir.filename();
   if (!name.empty() && name != "." && name != "..") return Path(model_dir) += ".work";
-  const Path whole = (std::filesystem::absolute(model_dir) / "").lexically_normal();
-  return whole.parent_path() += ".work";
+  const Path absolute = (std::filesystem::absolute(model_dir) / "").lexically_normal();
+  return absolute.parent_path() += ".work";
 }
 
 std::map<std::string, std::string> values_affecting(const Config& config, Affects what) {
@@ -203,6 +217,7 @@ std::map<std::string, std::string> values_affecting(const Config& config, Affect
   for (const auto& group : option_groups()) {
     if (group.affects != what) continue;
     for (const auto& option : group.options) {
+      if (const auto* choice = std::get_if<ChoiceField>(&option.field)) values.emplace(option.key, choice->get(config));
       visit_field(option, config, [&]<typename Value>(const Value& value) {
         if constexpr (requires { *value + 1; }) {
           values.emplace(option.key, value ? fmt::to_string(*value) : "auto");

@@ -8,7 +8,10 @@
 #include <string>
 #include <vector>
 
-// The typed settings of a job. The table in options.cpp gives each one's meaning, default and range.
+#include "getConfig/choices.h"
+
+// The typed settings of a job, in parts, so that a function can take only the part that it needs. The table in
+// options.cpp gives each setting's meaning, default and range.
 namespace sentio {
 
 using Path = std::filesystem::path;
@@ -27,10 +30,10 @@ struct InputConfig {
   std::string sheet;
   std::string label_map;
   bool verbatim = false;
-  bool keeps_bare_texts = false;  // an extractor learns from the texts that name no target too
 };
 
-struct DataConfig {
+// The files that a job reads, and those that preparing them writes.
+struct FilesConfig {
   Paths train_data;
   Paths valid_data;
   Paths test_data;
@@ -38,6 +41,11 @@ struct DataConfig {
   Path train_neg_data;
   Path test_pos_data;
   Path test_neg_data;
+  Path vocabulary_file;
+  Path npz_data;
+};
+
+struct DataConfig {
   Path word_vectors;
   double valid_fraction = 0;
   int vocabulary_size = 0;
@@ -46,25 +54,26 @@ struct DataConfig {
 };
 
 struct ModelConfig {
-  std::string model;
+  ModelKind model = {};
   int embedding_size = 0;
   int num_layers = 0;
   int num_heads = 0;
   int diff = 0;
   int sentence_size = 0;
-  std::string long_text;
-  std::string pooling;
+  LongText long_text = {};
+  Pooling pooling = {};
   int ngrams = 0;
   double dropout_rate = 0;
   double token_dropout = 0;
-  std::string attention_score;
+  ScoreFunction attention_score = {};
   int head_size = 0;
-  std::string rnn;
+  RnnCell rnn = {};
   bool mark_target = false;
-  std::string decoder;
+  DecoderKind decoder = {};
   int decoder_layers = 0;
 
-  bool finds_targets() const { return model == "extractor"; }
+  // Whether its backbone is a Transformer encoder, even when that is not pretrained.
+  bool has_encoder_layers() const { return model != ModelKind::kAen && model != ModelKind::kRnnAttention; }
 };
 
 // What is empty follows from the size of the data.
@@ -82,29 +91,30 @@ struct TrainingConfig {
   double l2_penalty = 0;
   double clip_norm = 0;
   double label_smoothing = 0;
-  std::string class_weights;
+  ClassWeights class_weights = {};
   int patience = 0;
   std::optional<int> folds;
 };
 
 struct JobConfig {
-  std::string mode;
-  std::string preset;
+  Mode mode = {};
+  Preset preset = {};
   Path model_dir;
   Path working_directory;
-  Path vocabulary_file;
-  Path npz_data;
   std::optional<int> steps_per_checkpoint;
-  std::optional<int> threads;
   std::optional<std::chrono::seconds> time_budget;
-  std::string device;
-  std::string precision;
+};
+
+struct MachineConfig {
+  std::optional<int> threads;
+  DeviceKind device = {};
+  Precision precision = {};
   bool profile = false;
-  bool overwrite = false;
 };
 
 struct OutputConfig {
   Path out;
+  bool overwrite = false;
   bool json = false;
   bool explain = false;
   std::optional<double> target_accuracy;
@@ -113,7 +123,7 @@ struct OutputConfig {
 };
 
 struct CompressionConfig {
-  std::string student;
+  Student student = {};
   Paths texts;
 };
 
@@ -126,15 +136,25 @@ struct ServerConfig {
 };
 
 struct Config : InputConfig,
+                FilesConfig,
                 DataConfig,
                 ModelConfig,
                 TrainingConfig,
                 JobConfig,
+                MachineConfig,
                 OutputConfig,
                 CompressionConfig,
                 ServerConfig {
   std::set<std::string> given;  // the keys that the user set
 };
+
+// How to run a stored model.
+struct InferenceConfig {
+  MachineConfig machine = {};
+  std::optional<LongText> long_text = {};  // by default, the model's own
+};
+
+InferenceConfig inference_config(const Config& config);
 
 // One key as the user wrote it.
 struct Setting {

@@ -14,15 +14,23 @@ constexpr Verbs kJobs = kPrepare | kTrain | kAudit;
 constexpr Verbs kAnswers = kEvaluate | kPredict | kServe;
 constexpr double kBillion = 1e9;
 
+template <auto Member>
+ChoiceField choice() {
+  using Choice = std::remove_cvref_t<decltype(std::declval<Config>().*Member)>;
+  return {.words = kWords<Choice>,
+          .get = [](const Config& config) { return word_for(config.*Member); },
+          .set = [](Config& config, std::string_view word) { config.*Member = choice_named<Choice>(word).value(); }};
+}
+
 // clang-format off
 const std::vector<OptionGroup>& table() {
   static const std::vector<OptionGroup> groups{
   {"Job", kJobs, Affects::kNothing, {
-    {.key = "preset", .field = &Config::preset,
+    {.key = "preset", .field = choice<&Config::preset>(),
      .help = "The set of defaults. pos and neg files imply article; an encoder or a time budget, best.",
-     .fallback = "fast", .choices = "fast|article|best"},
-    {.key = "mode", .field = &Config::mode, .help = "What `sentio JOB.ini` does.",
-     .fallback = "train", .choices = "train|serve", .also = kServe},
+     .fallback = "fast"},
+    {.key = "mode", .field = choice<&Config::mode>(), .help = "What `sentio JOB.ini` does.",
+     .fallback = "train", .also = kServe},
     {.key = "model_dir", .field = &Config::model_dir,
      .help = "The model's folder. Default: model_data/NAME, after the ini or the data file.", .also = kServe},
     {.key = "working_directory", .field = &Config::working_directory,
@@ -79,8 +87,8 @@ const std::vector<OptionGroup>& table() {
      .fallback = "false"},
   }},
   {"Model", kJobs, Affects::kWeights, {
-    {.key = "model", .field = &Config::model, .help = "The architecture. extractor finds the targets itself.",
-     .fallback = "transformer", .choices = "transformer|aen|rnn_attention|extractor"},
+    {.key = "model", .field = choice<&Config::model>(), .help = "The architecture. extractor finds the targets itself.",
+     .fallback = "transformer"},
     {.key = "encoder", .field = &Config::encoder,
      .help = "A pretrained encoder to fine-tune: a folder, or a name on the Hugging Face Hub. It sets the sizes."},
     {.key = "embedding_size", .field = &Config::embedding_size, .help = "The width of the embeddings and the encoder.",
@@ -93,21 +101,21 @@ const std::vector<OptionGroup>& table() {
      .fallback = "128", .unless = "article: 1024", .range = {1, 16384}},
     {.key = "sentence_size", .field = &Config::sentence_size, .help = "The most tokens that attend to each other.",
      .fallback = "64", .unless = "article: 100; best: 512; extractor: 96", .range = {1, 8192}},
-    {.key = "long_text", .field = &Config::long_text,
+    {.key = "long_text", .field = choice<&Config::long_text>(),
      .help = "Whether a text past sentence_size is read whole, in windows, or cut. A model keeps its own choice.",
-     .fallback = "windows", .unless = "article: truncate", .choices = "windows|truncate", .also = kAnswers},
-    {.key = "pooling", .field = &Config::pooling, .help = "How a text's tokens are joined for the head.",
-     .fallback = "max", .unless = "article: mean", .choices = "max|mean|attention"},
-    {.key = "attention_score", .field = &Config::attention_score,
+     .fallback = "windows", .unless = "article: truncate", .also = kAnswers},
+    {.key = "pooling", .field = choice<&Config::pooling>(), .help = "How a text's tokens are joined for the head.",
+     .fallback = "max", .unless = "article: mean"},
+    {.key = "attention_score", .field = choice<&Config::attention_score>(),
      .help = "How a query scores a key in attention pooling, aen, rnn_attention and the gru decoder.",
-     .fallback = "mlp", .unless = "aen: concat", .choices = "dot|scaled_dot|general|cosine|concat|mlp"},
+     .fallback = "mlp", .unless = "aen: concat"},
     {.key = "head_size", .field = &Config::head_size,
      .help = "The width of aen's layers, of extractor's decoder, and of each direction of rnn_attention.",
      .fallback = "128", .unless = "extractor: 64; best: 128; aen: 300", .range = {8, 4096}},
-    {.key = "rnn", .field = &Config::rnn, .help = "The cell of rnn_attention.",
-     .fallback = "lstm", .choices = "lstm|gru"},
-    {.key = "decoder", .field = &Config::decoder, .help = "What writes extractor's answers.",
-     .fallback = "transformer", .choices = "transformer|gru"},
+    {.key = "rnn", .field = choice<&Config::rnn>(), .help = "The cell of rnn_attention.",
+     .fallback = "lstm"},
+    {.key = "decoder", .field = choice<&Config::decoder>(), .help = "What writes extractor's answers.",
+     .fallback = "transformer"},
     {.key = "decoder_layers", .field = &Config::decoder_layers, .help = "Layers of the transformer decoder.",
      .fallback = "1", .range = {1, 12}},
     {.key = "mark_target", .field = &Config::mark_target,
@@ -152,8 +160,8 @@ const std::vector<OptionGroup>& table() {
     {.key = "label_smoothing", .field = &Config::label_smoothing,
      .help = "The share of each true label that is spread over all labels.",
      .fallback = "0", .unless = "aen: 0.2", .range = {0, 0.9}},
-    {.key = "class_weights", .field = &Config::class_weights,
-     .help = "balanced makes each label count alike, however rare.", .fallback = "none", .choices = "none|balanced"},
+    {.key = "class_weights", .field = choice<&Config::class_weights>(),
+     .help = "balanced makes each label count alike, however rare.", .fallback = "none"},
     {.key = "patience", .field = &Config::patience,
      .help = "Stop after this many epochs with no gain on valid. 0: never.", .fallback = "5", .range = {0, 1e5}},
     {.key = "folds", .field = &Config::folds,
@@ -164,11 +172,11 @@ const std::vector<OptionGroup>& table() {
   {"Machine", kJobs | kAnswers | kCompress, Affects::kNothing, {
     {.key = "threads", .field = &Config::threads, .help = "auto: the cores that this process may use.",
      .fallback = "auto", .range = {1, 1024}},
-    {.key = "device", .field = &Config::device, .help = "auto: a GPU, if LibTorch and the machine have CUDA.",
-     .fallback = "auto", .choices = "auto|cpu|cuda"},
-    {.key = "precision", .field = &Config::precision,
+    {.key = "device", .field = choice<&Config::device>(), .help = "auto: a GPU, if LibTorch and the machine have CUDA.",
+     .fallback = "auto"},
+    {.key = "precision", .field = choice<&Config::precision>(),
      .help = "auto: bf16 on a GPU that has it; on the CPU as the model is stored, and for compress int8.",
-     .fallback = "auto", .choices = "auto|fp32|bf16|int8"},
+     .fallback = "auto"},
     {.key = "profile", .field = &Config::profile, .help = "Print the time spent in each op.", .fallback = "false"},
   }},
   {"Results", kPredict, Affects::kNothing, {
@@ -189,8 +197,8 @@ const std::vector<OptionGroup>& table() {
     {.key = "shard", .field = &Config::shard, .help = "K/N: answer only the Kth of N equal runs of the file's rows."},
   }},
   {"Compression", kCompress, Affects::kNothing, {
-    {.key = "student", .field = &Config::student, .help = "small: teach a small encoder to answer as the model does.",
-     .fallback = "none", .choices = "none|small"},
+    {.key = "student", .field = choice<&Config::student>(), .help = "small: teach a small encoder to answer as the model does.",
+     .fallback = "none"},
     {.key = "texts", .field = &Config::texts, .help = "What the student learns from. They need no labels."},
   }},
   {"Server", kServe, Affects::kNothing, {
@@ -223,18 +231,12 @@ std::span<const OptionGroup> option_groups() {
   return table();
 }
 
-std::string Option::flag() const {
-  std::string name = "--" + std::string(key);
-  std::ranges::replace(name, '_', '-');
-  return name;
-}
-
-std::string_view Option::default_for(std::string_view preset, std::string_view model) const {
+std::string_view Option::default_for(Preset preset, ModelKind model) const {
   std::string_view value = fallback;
   for (const auto rule : split(unless, ';')) {
-    if (const auto parts = split(rule, ':'); parts.size() == 2 && (parts[0] == preset || parts[0] == model)) {
-      value = parts[1];
-    }
+    const auto parts = split(rule, ':');
+    const bool applies = parts[0] == word_for(preset) || parts[0] == word_for(model);
+    if (applies) value = parts.at(1);
   }
   return value;
 }
@@ -244,7 +246,9 @@ std::string Option::defaults() const {
 }
 
 std::string Option::allowed() const {
-  if (!choices.empty()) return fmt::format("{}", fmt::join(split(choices, '|'), " or "));
+  if (const auto* choices = std::get_if<ChoiceField>(&field)) {
+    return fmt::to_string(fmt::join(split(choices->words, '|'), " or "));
+  }
   if (range.most == kBillion) return fmt::format("at least {}", range.least);
   if (range.most > 0) return fmt::format("{} to {}", range.least, range.most);
   if (std::holds_alternative<bool Config::*>(field)) return "true or false";
@@ -266,7 +270,7 @@ const Option& find_option(const Setting& setting) {
   }
   const auto meant = closest(key, keys);
   throw InputError("{}: unknown key \"{}\"; {}", setting.place, setting.key,
-                   meant.empty() ? "`sentio train --help` lists the keys" : fmt::format("did you mean \"{}\"?", meant));
+                   meant.empty() ? "`sentio options` lists the keys" : fmt::format("did you mean \"{}\"?", meant));
 }
 
 }  // namespace sentio

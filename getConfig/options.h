@@ -14,16 +14,24 @@ namespace sentio {
 // The verbs that a key bears on, as a set of bits.
 using Verbs = unsigned;
 inline constexpr Verbs kPrepare = 1, kTrain = 2, kEvaluate = 4, kPredict = 8, kServe = 16, kAudit = 32, kCompress = 64,
-                       kInit = 128;
+                       kInit = 128, kOptions = 256;
 
 // What must be redone when a key changes.
 enum class Affects : uint8_t { kNothing, kPreparedData, kWeights };
 
+// Reads and writes a field that is an enum, by its words.
+struct ChoiceField {
+  std::string_view words;
+  std::string_view (*get)(const Config& config);
+  void (*set)(Config& config, std::string_view word);
+};
+
 struct Option {
   // An option with no field is accepted and ignored.
-  using Field = std::variant<std::monostate, bool Config::*, int Config::*, double Config::*, std::string Config::*,
-                             std::optional<int> Config::*, std::optional<double> Config::*,
-                             std::optional<std::chrono::seconds> Config::*, Path Config::*, Paths Config::*>;
+  using Field =
+      std::variant<std::monostate, bool Config::*, int Config::*, double Config::*, std::string Config::*,
+                   std::optional<int> Config::*, std::optional<double> Config::*,
+                   std::optional<std::chrono::seconds> Config::*, Path Config::*, Paths Config::*, ChoiceField>;
   struct Range {
     double least = 0;
     double most = 0;
@@ -35,11 +43,9 @@ struct Option {
   std::string_view fallback = {};  // the default
   std::string_view unless = {};    // other defaults, by preset or model: "article: 80; aen: 300". The last wins.
   Range range = {};                // for numbers
-  std::string_view choices = {};   // for words, with "|" between them
   Verbs also = 0;                  // beyond its group's
 
-  std::string flag() const;
-  std::string_view default_for(std::string_view preset, std::string_view model) const;
+  std::string_view default_for(Preset preset, ModelKind model) const;
   // "64; article: 80"
   std::string defaults() const;
   // What a value may be, in words: "1 to 64", "cpu or auto".

@@ -11,7 +11,8 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char letter : a) {
-    size_t diagonal = row[0]++;
+    size_t diagonal = row[0];
+    ++row[0];
     for (size_t j = 1; j < row.size(); ++j) {
       const size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
       diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, replaced}));

@@ -5,9 +5,13 @@ find_package(hwy 1.3 REQUIRED)
 set(kernel_sources
   kernels/add_norm.cpp kernels/attention.cpp kernels/cells.cpp kernels/gelu.cpp kernels/multiply.cpp
   kernels/packed.cpp kernels/rows.cpp)
-set(torchless_sources ${kernel_sources} backbones/architecture.cpp runtime/profile.cpp runtime/threads.cpp)
-sentio_module(textClassifierModel ${torchless_sources} backbones/blueprint.cpp classifier.cpp runtime/device.cpp trial_step.cpp
-  readers/aen.cpp heads/span_head.cpp readers/first_token.cpp readers/rnn_attention.cpp readers/pooling.cpp
+set(torchless_sources ${kernel_sources} runtime/profile.cpp runtime/threads.cpp
+  backbones/architecture.cpp backbones/family.cpp
+  backbones/bert.cpp backbones/distilbert.cpp backbones/electra.cpp backbones/ernie.cpp backbones/roberta.cpp)
+sentio_module(textClassifierModel ${torchless_sources}
+  assembly.cpp classifier.cpp device_choice.cpp trial_step.cpp runtime/device.cpp
+  heads/label_head.cpp heads/span_head.cpp
+  readers/aen.cpp readers/first_token.cpp readers/pooling.cpp readers/rnn_attention.cpp
   backbones/backbone.cpp backbones/pretrained_encoder.cpp backbones/scratch_encoder.cpp
   layers/attention_score.cpp layers/basic.cpp layers/decoder.cpp layers/encoder.cpp
   layers/long_text.cpp layers/ngram_evidence.cpp layers/targets.cpp

@@ -1,29 +1,56 @@
 #include "textClassifierModel/classifier.h"
 
-#include "getConfig/input_error.h"
-#include "textClassifierModel/backbones/pretrained_encoder.h"
-#include "textClassifierModel/backbones/scratch_encoder.h"
+#include "textClassifierModel/assembly.h"
 
 namespace sentio {
-namespace {
-
-std::unique_ptr<Backbone> make_backbone(const Blueprint& blueprint, torch::nn::Module& owner) {
-  if (blueprint.architecture) return std::make_unique<PretrainedEncoder>(blueprint, owner);
-  if (blueprint.config.model == "transformer" || blueprint.config.finds_targets())
-    return std::make_unique<ScratchEncoder>(blueprint, owner);
-  return std::make_unique<WordEmbeddings>(blueprint, owner);
-}
-
-}  // namespace
-
-void refuse_as_not_a_number() {
-  throw InputError("the model gives scores that are not numbers; train it again");
-}
 
 Classifier::Classifier(const Blueprint& blueprint)
-    : backbone_(make_backbone(blueprint, *this)), backbone_parameters_(named_parameters().keys()) {}
+    : backbone_(make_backbone(blueprint, *this)),
+      backbone_parameters_(named_parameters().keys()),
+      reader_(make_reader(blueprint, *backbone_, *this)) {
+  for (size_t field = 0; field < blueprint.schema.fields.size(); ++field) {
+    heads_.push_back(make_head(blueprint, field, *reader_, *this));
+    labels_of_heads_.push_back(blueprint.schema.fields[field].labels.size());
+  }
+}
 
-void Classifier::initialise() {
+ModelOutput Classifier::forward(const PackedBatch& batch) const {
+  return apply_heads(reader_->read(batch), batch);
+}
+
+ModelOutput Classifier::forward_long_text(const PackedBatch& text) const {
+  return apply_heads(reader_->read_long_text(text), text);
+}
+
+ModelOutput Classifier::apply_heads(Features features, const PackedBatch& batch) const {
+  ModelOutput output = heads_.front()->predict(features, batch);
+  features.ngram_logits.reset();  // n-grams are counted for the first field alone
+  for (const auto& head : std::span(heads_).subspan(1)) {
+    output.logits = torch::cat({output.logits, head->predict(features, batch).logits}, 1);
+  }
+  return output;
+}
+
+std::vector<Tensor> Classifier::losses(const PackedBatch& batch, const LossTargets& targets) const {
+  Features features = reader_->read(batch);
+  const auto labels_by_head = targets.labels.split_with_sizes(labels_of_heads_, 1);
+  std::vector<Tensor> all;
+  for (size_t i = 0; i < heads_.size(); ++i) {
+    std::ranges::move(heads_[i]->losses(features, batch, {labels_by_head[i], targets.weight}), std::back_inserter(all));
+    features.ngram_logits.reset();
+  }
+  return all;
+}
+
+AttentionTrace Classifier::trace_attention(const PackedBatch& batch) const {
+  std::optional<ops::AttentionRecord> record(std::in_place);
+  const Features features = reader_->read(batch);
+  const std::vector<Tensor> below = record->weights;
+  record.reset();  // a head may keep a record of its own
+  return heads_.front()->trace_attention(features, batch, below);
+}
+
+void Classifier::initialise(const Tensor& word_vectors) {
   const auto pretrained = backbone_->stored_names();
   // By name, so that a seed's weights do not depend on the order in which a model builds its parts.
   auto parts = named_children().pairs();
@@ -34,16 +61,24 @@ void Classifier::initialise() {
       if (layer != nullptr && !pretrained.contains(module.key() + ".weight")) layer->initialise();
     }
   }
-  backbone_->initialise();
+  backbone_->initialise(word_vectors);
 }
 
-double Classifier::rate_factor(const std::string& parameter, const TrainingConfig& config) const {
-  const bool is_backbones = std::ranges::count(backbone_parameters_, parameter) > 0 && parameter != Backbone::kMark;
-  return is_backbones ? backbone_->rate_factor(parameter, config) : backbone_->rate_factor_of_new_layers();
+std::vector<TrainableParameter> Classifier::prepare_for_training(const TrainingConfig& config) const {
+  std::vector<TrainableParameter> trainable;
+  for (const auto& parameter : named_parameters()) {
+    const std::string& name = parameter.key();
+    const bool is_in_backbone = std::ranges::count(backbone_parameters_, name) > 0 && name != Backbone::kMark;
+    const double factor = is_in_backbone ? backbone_->rate_factor(name, config) : reader_->rate_factor();
+    parameter.value().requires_grad_(factor > 0);
+    if (factor > 0) trainable.push_back({name, parameter.value(), factor});
+  }
+  return trainable;
 }
 
 StoredNames Classifier::names_in_file() const {
-  auto names = stored_names();
+  auto names = backbone_->stored_names();
+  reader_->add_stored_names(names);
   for (const auto& name : named_parameters().keys()) names.try_emplace(name, 1, name);
   return names;
 }

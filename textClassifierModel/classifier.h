@@ -1,40 +1,41 @@
 #pragma once
 
-#include "textClassifierModel/backbones/backbone.h"
+#include "textClassifierModel/heads/head.h"
 
 namespace sentio {
 
 using NamedTensors = std::map<std::string, Tensor>;
 
-// What a batch's answers should be.
-struct Goals {
-  Tensor labels;      // [answers, labels], times each answer's weight, on the CPU
-  double weight = 1;  // of any other choice that the model makes
+struct TrainableParameter {
+  std::string name;
+  Tensor value;
+  double rate_factor = 1;  // how much faster than the learning rate it moves
 };
 
-// For a model that gives NaN or infinity, whose answers would otherwise look like any others. Throws InputError.
-[[noreturn]] void refuse_as_not_a_number();
-
-// Tokens in, a score for each label out: a backbone, and layers of its own on top. Its const members may run on
-// several threads at once.
+// A backbone, a reader, and a head for each field of the schema. Logits and loss targets have the fields' labels side
+// by side. Its const members may run on several threads at once.
 class Classifier : public torch::nn::Module {
  public:
-  // A row for each of the batch's targets or, in a model of whole texts, for each text: [answers, labels].
-  virtual Tensor forward(const PackedBatch& batch) const = 0;
+  // With no weights set yet.
+  explicit Classifier(const Blueprint& blueprint);
+
+  // Logits have a row for each of the batch's targets or, in a model of whole texts, for each text.
+  ModelOutput forward(const PackedBatch& batch) const;
 
   // The same for a batch of one whole text, in memory that its length barely changes. Not for training.
-  virtual Tensor forward_long_text(const PackedBatch& text) const { return forward(text); }
+  ModelOutput forward_long_text(const PackedBatch& text) const;
 
   // What training lowers; the first is the one reported.
-  virtual std::vector<Tensor> losses(const PackedBatch& batch, const Goals& goals) const {
-    return {cross_entropy(forward(batch), goals.labels)};
-  }
+  std::vector<Tensor> losses(const PackedBatch& batch, const LossTargets& targets) const;
+
+  AttentionTrace trace_attention(const PackedBatch& batch) const;
 
   // Sets the weights that training starts from, with LibTorch's generator; not those of a pretrained encoder.
-  void initialise();
+  // `word_vectors` are as for Backbone::initialise.
+  void initialise(const Tensor& word_vectors = {});
 
-  // How much faster than the learning rate a parameter moves; 0 if it is frozen.
-  virtual double rate_factor(const std::string& parameter, const TrainingConfig& config) const;
+  // Freezes the parameters that are not to move, and returns the others.
+  std::vector<TrainableParameter> prepare_for_training(const TrainingConfig& config) const;
 
   // Of every parameter.
   StoredNames names_in_file() const;
@@ -42,21 +43,16 @@ class Classifier : public torch::nn::Module {
   // As a file stores them. They share memory with the parameters, so copying into them loads the model.
   NamedTensors weights() const;
 
-  Backbone& backbone() const { return *backbone_; }
-
- protected:
-  explicit Classifier(const Blueprint& blueprint);
-
-  // Of the parameters that a file holds under other names than ours.
-  virtual StoredNames stored_names() const { return backbone_->stored_names(); }
-
-  static Tensor cross_entropy(const Tensor& logits, const Tensor& goals) {
-    return -(logits.log_softmax(1) * ops::to_device_of(logits, goals)).sum();
-  }
+  const Backbone& backbone() const { return *backbone_; }
 
  private:
+  ModelOutput apply_heads(Features features, const PackedBatch& batch) const;
+
   std::unique_ptr<Backbone> backbone_;
   std::vector<std::string> backbone_parameters_;
+  std::unique_ptr<Reader> reader_;
+  std::vector<std::unique_ptr<Head>> heads_;
+  std::vector<int64_t> labels_of_heads_;
 };
 
 }  // namespace sentio

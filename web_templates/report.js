@@ -203,6 +203,6 @@ const kExtractorSections = [extractorHeadline, metricsByLabel];
 export function reportCards(report) {
   if (!report.rows) return [say("Too few rows to score the model.", "行数太少，无法评估模型。")];
   // report.html has no server to ask for the task, so the report's own keys decide.
-  const sections = report.spans ? kExtractorSections : kClassifierSections;
+  const sections = report.unit === "found_target" ? kExtractorSections : kClassifierSections;
   return [warnings, ...sections, learningCurves].flatMap((section) => section(report));
 }

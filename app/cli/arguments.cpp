@@ -6,17 +6,16 @@
 #include <CLI/CLI.hpp>
 #include <fmt/ranges.h>
 
-#include "data_util/dataset/review_reader.h"
+#include "data_util/table/table.h"
 #include "getConfig/ini.h"
 #include "getConfig/input_error.h"
-#include "getConfig/options.h"
 #include "getConfig/strings.h"
 
 namespace sentio {
 namespace {
 
 struct Verb {
-  const char* name;
+  std::string_view name;
   Verbs bit;
   const char* help;
 };
@@ -30,7 +29,7 @@ constexpr std::array<Verb, 9> kVerbs{{
     {"serve", kServe, "Serve a model's web page and API"},
     {"audit", kAudit, "List duplicates, conflicts and labels that are probably wrong"},
     {"compress", kCompress, "Write a smaller, faster model"},
-    {"options", 0, "Print the reference of every key"},
+    {"options", kOptions, "Print the reference of every key"},
 }};
 
 bool is_ini(const Path& path) {
@@ -44,13 +43,14 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string>& 
 
 std::string help_for(const Option& option) {
   std::string help(option.help);
-  if (!option.choices.empty() || option.range.most > 0) help += fmt::format(" ({})", option.allowed());
+  if (std::holds_alternative<ChoiceField>(option.field) || option.range.most > 0)
+    help += fmt::format(" ({})", option.allowed());
   if (option.fallback.empty() || option.fallback == "false") return help;
   return fmt::format("{} [{}]", help, option.defaults());
 }
 
 // CLI11 would take a review such as "[smile]" for a list, so each gets a first letter that is later removed.
-void shield_texts(std::vector<std::string>& arguments) {
+void escape_texts(std::vector<std::string>& arguments) {
   for (size_t i = 0; i < arguments.size(); ++i) {
     for (const std::string flag : {"--text", "--target"}) {
       if (i > 0 && arguments[i - 1] == flag) arguments[i].insert(0, ":");
@@ -67,7 +67,7 @@ class Parser {
     program_.footer(
         "`sentio JOB.ini` trains or serves, as the file's `mode` says. `sentio VERB --help` lists the flags.");
     for (const auto& verb : kVerbs) {
-      auto& parser = *program_.add_subcommand(verb.name, verb.help);
+      auto& parser = *program_.add_subcommand(std::string(verb.name), verb.help);
       parser.allow_extras()->footer("");
       add_operands(parser, verb.bit);
       for (const auto& group : option_groups()) {
@@ -84,7 +84,7 @@ class Parser {
     if (!arguments.front().starts_with('-')) check_verb(arguments.front());
     for (const auto& argument : arguments) command_.line += " " + quoted_for_shell(argument);
     command_.line.insert(0, "sentio");
-    shield_texts(arguments);
+    escape_texts(arguments);
     try {
       std::ranges::reverse(arguments);  // as CLI11 wants them
       program_.parse(arguments);
@@ -96,7 +96,7 @@ class Parser {
     if (program_.get_subcommands().empty()) throw InputError("name a verb; `sentio --help` lists them");
     const auto& verb = *program_.get_subcommands().front();
     refuse_extras(verb);
-    command_.verb = verb.get_name();
+    command_.verb = std::ranges::find(kVerbs, verb.get_name(), &Verb::name)->bit;
     settle_config();
     return command_;
   }
@@ -117,10 +117,10 @@ class Parser {
     if (verb == kInit) add("FILE", command_.file, "Labelled reviews. Default: write the bundled sample here.");
     if (verb == kPredict) {
       auto* file = add("FILE", command_.file, "Reviews. Default: standard input, also written as -.");
-      const auto add_text = [this](const std::string& text) { command_.questions.push_back({text.substr(1)}); };
+      const auto add_text = [this](const std::string& text) { command_.texts.push_back({text.substr(1)}); };
       const auto add_target = [this](const std::string& target) {
-        if (command_.questions.empty()) throw InputError("--target must follow the --text that it stands in");
-        command_.questions.back().targets.push_back(target.substr(1));
+        if (command_.texts.empty()) throw InputError("--target must follow the --text that it stands in");
+        command_.texts.back().targets.push_back(target.substr(1));
       };
       parser.add_option_function<std::string>("--text", add_text, "A review, in place of FILE. May be repeated.")
           ->trigger_on_parse()
@@ -134,11 +134,11 @@ class Parser {
 
   CLI::Option* add_flag(CLI::App& parser, const Option& option) {
     const auto set = [&](const std::string& value) {
-      flags_.push_back({std::string(option.key), value, option.flag(), {}});
+      flags_.push_back({std::string(option.key), value, flag_of(option.key), {}});
     };
     if (std::holds_alternative<bool Config::*>(option.field)) {
       return parser.add_flag_function(
-          option.flag(), [=](int64_t count) { set(count > 0 ? "true" : "false"); }, help_for(option));
+          flag_of(option.key), [=](int64_t count) { set(count > 0 ? "true" : "false"); }, help_for(option));
     }
     if (std::holds_alternative<Paths Config::*>(option.field)) {
       const auto set_all = [=, this](std::vector<std::string> names) {
@@ -148,10 +148,10 @@ class Parser {
         }
         set(fmt::to_string(fmt::join(names, "\n")));
       };
-      return parser.add_option_function<std::vector<std::string>>(option.flag(), set_all, help_for(option))
+      return parser.add_option_function<std::vector<std::string>>(flag_of(option.key), set_all, help_for(option))
           ->type_name("FILE");
     }
-    return parser.add_option_function<std::string>(option.flag(), set, help_for(option))
+    return parser.add_option_function<std::string>(flag_of(option.key), set, help_for(option))
         ->type_name("VALUE")
         ->take_last();
   }
@@ -182,7 +182,7 @@ class Parser {
         settings.push_back({"mode", arguments[i + 1], "--mode", {}});
       if (arguments[i].starts_with("--mode=")) settings.push_back({"mode", arguments[i].substr(7), "--mode", {}});
     }
-    return make_config(settings).mode;
+    return std::string(word_for(make_config(settings).mode));
   }
 
   void settle_config() {
@@ -192,7 +192,7 @@ class Parser {
     }
     std::vector<Setting> settings;
     if (!job_.empty()) settings = parse_ini(read_text_file(job_), job_);
-    if (command_.verb == "audit") settings.push_back({"train_data", command_.file.string(), "FILE", {}});
+    if (command_.verb == kAudit) settings.push_back({"train_data", command_.file.string(), "FILE", {}});
     settings.insert(settings.end(), flags_.begin(), flags_.end());
     command_.config = make_config(settings, job_);
     // With its "./", a folder that is not there yet is not taken for a name on the Hub.
@@ -207,6 +207,12 @@ class Parser {
 };
 
 }  // namespace
+
+std::string flag_of(std::string_view key) {
+  std::string flag = "--" + std::string(key);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
 
 std::string quoted_for_shell(std::string_view word) {
   const auto is_plain = [](unsigned char letter) {

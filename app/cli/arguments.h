@@ -1,24 +1,31 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "execute/jobs/predict.h"
-#include "getConfig/config.h"
+#include "getConfig/options.h"
 
 namespace sentio {
+
+// A --text, and the --target flags that follow it.
+struct TextArgument {
+  std::string text;
+  std::vector<std::string> targets = {};
+};
 
 // What the command line asks for.
 struct Command {
   std::string line;  // to type again in a shell
-  std::string verb;
+  Verbs verb = 0;    // one of them
   Config config;
   Path model;
   Path file;
-  std::vector<Question> questions;
+  std::vector<TextArgument> texts;
 };
+
+// "--train-data" for train_data.
+std::string flag_of(std::string_view key);
 
 std::string quoted_for_shell(std::string_view word);
 

@@ -31,7 +31,7 @@ class MpiProcessGroup : public ProcessGroup {
     MPI_Bcast_c(values.data(), std::ssize(values), MPI_FLOAT, 0, MPI_COMM_WORLD);
   }
 
-  std::vector<std::string> gather(std::string_view own) override {
+  std::vector<std::string> all_gather(std::string_view own) override {
     const MPI_Count length = std::ssize(own);
     std::vector<MPI_Count> lengths(size);
     MPI_Allgather(&length, 1, MPI_COUNT, lengths.data(), 1, MPI_COUNT, MPI_COMM_WORLD);
@@ -41,7 +41,7 @@ class MpiProcessGroup : public ProcessGroup {
     MPI_Allgatherv_c(own.data(), std::ssize(own), MPI_BYTE, all.data(), lengths.data(), starts.data(), MPI_BYTE,
                      MPI_COMM_WORLD);
     std::vector<std::string> parts(size);
-    for (int member = 0; member < size; ++member) parts[member] = all.substr(starts[member], lengths[member]);
+    for (int other = 0; other < size; ++other) parts[other] = all.substr(starts[other], lengths[other]);
     return parts;
   }
 };

@@ -6,6 +6,7 @@
 
 #include "app/cli/arguments.h"
 #include "app/cli/console.h"
+#include "app/output/prediction_writer.h"
 #include "app/output/summaries.h"
 #include "app/web/routes.h"
 #include "app/web/server.h"
@@ -14,8 +15,11 @@
 #include "execute/jobs/train.h"
 #include "execute/runtime/json_text.h"
 #include "execute/runtime/machine.h"
+#include "execute/tasks/model_predictor.h"
+#include "execute/tasks/task.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"
+#include "getConfig/setting_name.h"
 #include "getConfig/strings.h"
 
 namespace sentio {
@@ -29,19 +33,19 @@ void print(std::string_view text, std::FILE* stream = stdout) {
   }
 }
 
-void print_report(Report report, const Config& config) {
+void print_report(Report report, const OutputConfig& config) {
   report.erase("curves");
-  print(config.json ? to_text(report) + "\n" : report_summary(report));
+  print(config.json ? to_text(report) + "\n" : report_in_words(report));
 }
 
 void run_prepare(const Config& config) {
   prepare_job(config);
-  if (config.preset != "best") print(config.vocabulary_file.string() + "\n");
+  if (config.preset != Preset::kBest) print(config.vocabulary_file.string() + "\n");
   print(config.npz_data.string() + "\n");
 }
 
 void run_init(const Command& command) {
-  const auto job = write_first_job(command.file, command.config).string();
+  const auto job = write_first_job(command.file, command.config, command.config).string();
   print(job + "\n");
   spdlog::info("Read it, and then run: sentio train {}", quoted_for_shell(job));
 }
@@ -61,7 +65,7 @@ void run_train(const Command& command, const std::shared_ptr<ProcessGroup>& grou
     return;
   }
   constexpr int kFewRows = 5000;
-  if (!config.json && config.preset == "fast" && config.word_vectors.empty() &&
+  if (!config.json && config.preset == Preset::kFast && config.word_vectors.empty() &&
       report.value("training_rows", kFewRows) < kFewRows) {
     print(fmt::format(
         "\nWith so few rows a pretrained encoder usually does much better, after a download:\n  {} --preset best\n",
@@ -69,31 +73,58 @@ void run_train(const Command& command, const std::shared_ptr<ProcessGroup>& grou
   }
 }
 
+// A row for each --text, or for each of its --target flags. The queries point into `arguments`.
+Chunk rows_of(const std::vector<TextArgument>& arguments, const Schema& schema) {
+  Chunk chunk;
+  for (const auto& [text, targets] : arguments) {
+    task_of(schema).check_target(
+        !targets.empty(), "this model answers about a target; follow each --text with a --target",
+        "this model takes no --target; train one, not an extractor, on data with a target column");
+    if (targets.empty()) {
+      chunk.rows.push_back({{{text}}});
+      chunk.queries.push_back({text});
+    }
+    for (const std::string& target : targets) {
+      chunk.rows.push_back({{{text}, {target}}});
+      chunk.queries.push_back({text, require_target(text, target)});
+    }
+  }
+  return chunk;
+}
+
+PredictionSummary predict_arguments(const Predictor& predictor, const Command& command, PredictionSink& sink) {
+  if (!command.config.shard.empty()) throw InputError("--shard divides a file, and not --text");
+  std::vector<std::string> columns{"text"};
+  if (!command.texts.front().targets.empty()) columns.emplace_back("target");
+  return predict_rows(predictor, columns, rows_of(command.texts, predictor.schema()), command.config, sink);
+}
+
 void run_predict(const Command& command) {
   const Config& config = command.config;
-  for (const auto& [text, targets] : command.questions) {
+  for (const auto& [text, targets] : command.texts) {
     if (!is_utf8(text)) throw InputError("--text is not UTF-8; set the terminal to UTF-8, or put the text in a file");
   }
-  const Predictor predictor = open_predictor(command.model, config);
-  const Model& model = predictor.model();
-  const bool prints_answers = config.out.empty() || config.json;
-  const AnswerSink sink = [&](const std::vector<Answer>& answers) {
-    if (prints_answers) print(answer_lines(answers, model, config));
-  };
-  const auto summary = command.questions.empty()
-                           ? predict_file(predictor, command.file.empty() ? "-" : command.file, config, sink)
-                           : predict_texts(predictor, command.questions, config, sink);
-  if (command.questions.size() != 1) {
-    print(prediction_summary(summary, model, config), prints_answers ? stderr : stdout);
+  const auto predictor = open_predictor(command.model, inference_config(config));
+  const bool reads_file = command.texts.empty();
+  const Path file = reads_file && command.file.empty() ? "-" : command.file;
+  PredictionWriter writer(predictor->schema(), config, file, [](std::string_view lines) { print(lines); });
+  const PredictionSummary summary = reads_file ? predict_file(*predictor, file, config, config, writer)
+                                               : predict_arguments(*predictor, command, writer);
+  writer.finish(summary);
+  if (command.texts.size() != 1) {
+    print(prediction_summary(summary, writer.format(), config), writer.prints_lines() ? stderr : stdout);
   } else if (summary.counts.unreadable > 0) {
     spdlog::warn("The model cannot read this text, and gives it no label: it does not know the script, or the words");
   }
-  if (!config.out.empty()) spdlog::info("Wrote {}", config.out.string());
-  if (!model.config.finds_targets()) return;
-  if (!config.out.empty())
-    spdlog::info("Each target's counts and quotes are in {}", table_of_targets(config.out).string());
-  if (config.out.empty() && command.questions.empty())
+  writer.log_tables();
+  if (reads_file && config.out.empty() && writer.format().has_table_of_targets()) {
     spdlog::info("--out FILE also writes each target's counts and quotes");
+  }
+}
+
+void run_evaluate(const Command& command) {
+  const Config& config = command.config;
+  print_report(evaluate(command.model, command.file, inference_config(config), config, config), config);
 }
 
 Path newest_model() {
@@ -101,7 +132,8 @@ Path newest_model() {
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator("model_data", absent)) {
     const Path folder = entry.is_directory() && entry.path().filename() != "previous" ? entry.path() : "model_data";
-    newest = std::max(newest, {fs::last_write_time(folder / "config.json", absent), absent ? Path() : folder});
+    const auto written = fs::last_write_time(folder / "config.json", absent);
+    if (!absent) newest = std::max(newest, {written, folder});
   }
   if (newest.second.empty())
     throw InputError("there is no model in model_data/; name its folder, or start with `sentio init`");
@@ -110,27 +142,27 @@ Path newest_model() {
 
 void run_serve(const Command& command) {
   const Path folder = command.model.empty() ? newest_model() : command.model;
-  Config config = command.config;
+  ServerConfig config = command.config;
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has started
   if (const char* key = std::getenv("SENTIO_API_KEY"); key && config.api_key.empty()) config.api_key = key;
   Server server(config);
-  Routes routes(folder, config);
+  Routes routes(folder, config, inference_config(command.config), command.config);
   server.run(routes, [&] { print(fmt::format("Serving {} at {}\n", folder.string(), server.address())); });
 }
 
 void run(const Command& command, const std::shared_ptr<ProcessGroup>& group) {
   const Config& config = command.config;
-  if (group->size > 1 && command.verb != "train")
-    throw InputError("several ranks can only train; run `sentio {}` alone", command.verb);
-  if (command.verb == "init") run_init(command);
-  if (command.verb == "options") print(options_reference());
-  if (command.verb == "prepare") run_prepare(config);
-  if (command.verb == "train") run_train(command, group);
-  if (command.verb == "evaluate") print_report(evaluate(command.model, command.file, config), config);
-  if (command.verb == "predict") run_predict(command);
-  if (command.verb == "audit") print(audit_lines(audit(config, console_hooks()), config));
-  if (command.verb == "compress") print(compression_summary(compress(command.model, config, console_hooks()), config));
-  if (command.verb == "serve") run_serve(command);
+  if (group->size > 1 && command.verb != kTrain)
+    throw InputError("several ranks can only train; run any other verb alone");
+  if (command.verb == kInit) run_init(command);
+  if (command.verb == kOptions) print(options_reference());
+  if (command.verb == kPrepare) run_prepare(config);
+  if (command.verb == kTrain) run_train(command, group);
+  if (command.verb == kEvaluate) run_evaluate(command);
+  if (command.verb == kPredict) run_predict(command);
+  if (command.verb == kAudit) print(audit_lines(audit(config, console_hooks()), config));
+  if (command.verb == kCompress) print(compression_summary(compress(command.model, config, console_hooks()), config));
+  if (command.verb == kServe) run_serve(command);
 }
 
 int run_until_stopped(const Command& command, const std::shared_ptr<ProcessGroup>& group) {
@@ -149,6 +181,7 @@ int run_until_stopped(const Command& command, const std::shared_ptr<ProcessGroup
 
 int run_command_line(std::vector<std::string> arguments, const std::shared_ptr<ProcessGroup>& group) {
   log_to_stderr();
+  const SettingNames as_flags(flag_of);
   if (!group->is_rank_zero()) spdlog::set_level(spdlog::level::err);
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error like a full disk
   try {

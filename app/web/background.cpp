@@ -13,14 +13,14 @@ constexpr size_t kMostWaiting = 64;
 
 }  // namespace
 
-Background::Background(const JobConfig& config) : queue_(kMostWaiting) {
+Background::Background(const MachineConfig& config) : queue_(kMostWaiting) {
   const auto work = [this, config](const std::stop_token& stop) {
     lower_priority();
     use_cores(config);
     for (;;) {
       const auto jobs = queue_.take(stop, [](const Job& /*next*/) { return false; });
       if (jobs.empty()) return;
-      jobs.front().reply(guarded(jobs.front().work));
+      jobs.front().work();
     }
   };
   while (workers_.size() < kWorkers) workers_.emplace_back(work);

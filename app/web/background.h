@@ -9,13 +9,14 @@ namespace sentio {
 // system gives their cores to short requests whenever those come.
 class Background {
  public:
-  explicit Background(const JobConfig& config);
+  explicit Background(const MachineConfig& config);
 
-  void push(Waiting request, std::function<Response()> work) { queue_.push({std::move(request), std::move(work)}); }
+  // `work` must reply to the request, and must not throw.
+  void push(Waiting request, std::function<void()> work) { queue_.push({std::move(request), std::move(work)}); }
 
  private:
   struct Job : Waiting {
-    std::function<Response()> work;
+    std::function<void()> work;
   };
 
   WorkQueue<Job> queue_;

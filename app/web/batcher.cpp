@@ -23,25 +23,21 @@ void answer_together(const std::vector<PredictJob>& jobs, std::span<const Query>
 
 }  // namespace
 
-int64_t PredictJob::tokens() const {
-  int64_t total = 0;
-  for (const auto& query : queries) total += predictor->rough_tokens(query);
-  return total;
-}
-
-Batcher::Batcher(const Config& config, Metrics& metrics)
+Batcher::Batcher(size_t most_waiting, const MachineConfig& machine, Metrics& metrics)
     : metrics_(metrics),
-      queue_(config.max_concurrent_requests),
-      worker_([this, machine = JobConfig(config)](const std::stop_token& stop) { work(stop, machine); }) {}
+      queue_(most_waiting),
+      worker_([this, machine](const std::stop_token& stop) { work(stop, machine); }) {}
 
-void Batcher::work(const std::stop_token& stop, const JobConfig& config) {
-  use_cores(config);
+void Batcher::work(const std::stop_token& stop, const MachineConfig& machine) {
+  use_cores(machine);
   for (;;) {
     const Predictor* predictor = nullptr;
     int64_t tokens = 0;
     const auto jobs = queue_.take(stop, [&](const PredictJob& job) {
       if (!predictor) predictor = job.predictor.get();
-      return job.predictor.get() == predictor && (tokens += job.tokens()) <= kTokensInBatch;
+      if (job.predictor.get() != predictor) return false;
+      tokens += predictor->cost(job.queries).tokens;
+      return tokens <= kTokensInBatch;
     });
     if (jobs.empty()) return;
     std::vector<Query> queries;

@@ -12,23 +12,22 @@ struct PredictJob : Waiting {
   std::shared_ptr<const void> texts;  // what the queries point into
   std::vector<Query> queries;
   std::function<Response(std::span<const Prediction>)> respond;
-
-  // A rough count, since tokenizing is part of the work.
-  int64_t tokens() const;
+  bool is_batch = false;  // as the request had it, for the metrics
 };
 
-// Runs the model on a thread of its own. It never waits for a batch to fill: each is what came during the last one.
+// Runs the model on a thread of its own. A request is never delayed to fill a batch: each batch is what arrived during
+// the last.
 class Batcher {
  public:
   static constexpr int64_t kTokensInBatch = 2048;
 
-  Batcher(const Config& config, Metrics& metrics);
+  Batcher(size_t most_waiting, const MachineConfig& machine, Metrics& metrics);
 
   void push(PredictJob job) { queue_.push(std::move(job)); }
   size_t size() const { return queue_.size(); }
 
  private:
-  void work(const std::stop_token& stop, const JobConfig& config);
+  void work(const std::stop_token& stop, const MachineConfig& machine);
 
   Metrics& metrics_;
   WorkQueue<PredictJob> queue_;

@@ -7,6 +7,7 @@
 #include <boost/url/ipv4_address.hpp>
 #include <boost/url/ipv6_address.hpp>
 #include <boost/url/parse.hpp>
+#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include "getConfig/strings.h"
@@ -52,8 +53,13 @@ bool equals_secret(std::string_view given, std::string_view secret) {
 Guard::Guard(const ServerConfig& config)
     : key_(config.api_key), own_names_{"", "localhost", lower_case(config.host), machine_name()} {
   for (const auto entry : split(config.allowed_hosts, ',')) {
+    if (entry.empty()) continue;
     const auto name = host_name_of(entry);
-    if (name && !name->empty()) allowed_names_.insert(*name);
+    if (name && !name->empty()) {
+      allowed_names_.insert(*name);
+    } else if (!is_ip_address(entry)) {
+      spdlog::warn(R"(allowed_hosts holds "{}", which is no host name and so allows nothing)", entry);
+    }
   }
 }
 

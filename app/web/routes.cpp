@@ -34,25 +34,35 @@ Response page_file(const Request& request) {
 }
 
 bool is_long(const PredictJob& job) {
-  return job.predictor->rough_operations(job.queries) > kMostOperationsInBatch;
+  return job.predictor->cost(job.queries).operations > kMostOperationsInBatch;
+}
+
+void answer_alone(const PredictJob& job) {
+  job.reply(guarded([&] { return job.respond(job.predictor->predict(job.queries)); }));
 }
 
 }  // namespace
 
-Routes::Routes(const Path& model, const Config& config)
-    : config_(config), guard_(config), served_(model, config), batcher_(config, metrics_), background_(config) {}
+Routes::Routes(const Path& model, const ServerConfig& server, const InferenceConfig& inference, InputConfig input)
+    : server_(server),
+      input_(std::move(input)),
+      guard_(server),
+      served_(model, inference),
+      batcher_(server.max_concurrent_requests, inference.machine, metrics_),
+      background_(inference.machine) {}
 
 std::vector<Routes::Route> Routes::make_routes() {
   const auto at_once = [](const std::function<Response(const Request&)>& make) -> Action {
     return [make](const Request& request, const Reply& reply) { reply(guarded([&] { return make(request); })); };
   };
-  const auto batched = [this](auto* parse) -> Action {
+  const auto batched = [this](Parser parse) -> Action {
     return [this, parse](const Request& request, const Reply& reply) { predict(parse, request, reply); };
   };
-  const auto slowly = [this](Response (*make)(const WorkbenchRequest&)) -> Action {
+  const auto in_background = [this](Response (*make)(const WorkbenchRequest&)) -> Action {
     return [this, make](const Request& request, const Reply& reply) {
-      background_.push({request.is_abandoned, reply},
-                       [this, make, request] { return make({request, served_, config_}); });
+      background_.push({request.is_abandoned, reply}, [this, make, request, reply] {
+        reply(guarded([&] { return make({request, served_, input_}); }));
+      });
     };
   };
   const auto health = [this](const Request& /*request*/) {
@@ -60,7 +70,7 @@ std::vector<Routes::Route> Routes::make_routes() {
     return Response{.content_type = "text/plain"};
   };
   const auto info = [this](const Request& /*request*/) {
-    return describe_model(*served_.require(), served_.id(), config_);
+    return describe_model(*served_.require(), served_.id(), server_);
   };
   const auto metrics = [this](const Request& /*request*/) {
     return Response{.content_type = "text/plain; version=0.0.4", .body = metrics_.text(batcher_.size())};
@@ -73,14 +83,14 @@ std::vector<Routes::Route> Routes::make_routes() {
       {"GET", "/metrics", at_once(metrics)},
       {.method = "GET", .path = "/health", .action = at_once(health), .needs_key = false},
       {.method = "GET", .path = kAnyFile, .action = at_once(page_file), .needs_key = false},
-      {"GET", "/workbench/status", slowly(show_status)},
-      {"GET", "/workbench/report", slowly(show_report)},
-      {"POST", "/workbench/analyse", slowly(analyse_review)},
-      {"POST", "/workbench/attention", slowly(show_attention)},
-      {"POST", "/workbench/screenshot", slowly(read_screenshot), 64 * kMebibyte},
-      {"POST", "/workbench/table", slowly(read_table), 64 * kMebibyte},
-      {"POST", "/workbench/score", slowly(score_rows), 8 * kMebibyte},
-      {"POST", "/workbench/download", slowly(write_table), 256 * kMebibyte},
+      {"GET", "/workbench/status", in_background(show_status)},
+      {"GET", "/workbench/report", in_background(show_report)},
+      {"POST", "/workbench/analyse", in_background(analyse_review)},
+      {"POST", "/workbench/attention", in_background(show_attention)},
+      {"POST", "/workbench/screenshot", in_background(read_screenshot), 64 * kMebibyte},
+      {"POST", "/workbench/table", in_background(read_table), 64 * kMebibyte},
+      {"POST", "/workbench/score", in_background(score_rows), 8 * kMebibyte},
+      {"POST", "/workbench/download", in_background(write_table), 256 * kMebibyte},
   };
 }
 
@@ -88,9 +98,12 @@ const Routes::Route& Routes::route_of(const Request& request) const {
   bool takes_get = false;
   bool takes_post = false;
   for (const auto& route : routes_) {
-    if (route.path == kAnyFile ? web_template(file_name(request.path)).empty() : route.path != request.path) continue;
+    const bool matches =
+        route.path == kAnyFile ? !web_template(file_name(request.path)).empty() : route.path == request.path;
+    if (!matches) continue;
     if (route.method == request.method) return route;
-    (route.method == "GET" ? takes_get : takes_post) = true;
+    if (route.method == "GET") takes_get = true;
+    if (route.method == "POST") takes_post = true;
   }
   if (!takes_get && !takes_post) refuse(404, "no such path; the page is at /, and the API at /predict");
   const std::string_view with_post = takes_get ? "GET, HEAD, POST" : "POST";
@@ -111,31 +124,41 @@ void Routes::answer(const Request& request, const Reply& reply) {
   route_of(request).action(request, reply);
 }
 
-void Routes::predict(decltype(parse_predict) parse, const Request& request, const Reply& reply) {
-  const auto is_batch = std::make_shared<bool>(false);
-  Waiting waiting{request.is_abandoned, {}};
-  waiting.reply = [this, reply, is_batch, start = waiting.since](Response response) {
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    metrics_.count_request(*is_batch, response.error_type, taken.count());
-    reply(std::move(response));
-  };
-  const auto make_job = [this, parse, request, is_batch] {
-    ApiJob asked = parse(request, served_.require());
-    *is_batch = asked.is_batch;
-    return std::move(asked.job);
-  };
-  const auto answer_alone = [](const PredictJob& job) { return job.respond(job.predictor->predict(job.queries)); };
-  if (request.body.size() > kLargestBodyInBatch) {
-    background_.push(waiting, [=] { return answer_alone(make_job()); });
+void Routes::predict(Parser parse, const Request& request, const Reply& reply) {
+  const Waiting waiting{request.is_abandoned, reply};
+  if (request.body.size() > kLargestBodyInBatch) {  // even parsing it would hold up the network's thread
+    background_.push(counted(waiting, /*is_batch=*/false), [this, parse, request, waiting] {
+      if (const auto job = make_job(parse, request, waiting)) answer_alone(*job);
+    });
     return;
   }
-  try {
-    PredictJob job = make_job();
-    static_cast<Waiting&>(job) = waiting;
-    is_long(job) ? background_.push(waiting, [=] { return answer_alone(job); }) : batcher_.push(std::move(job));
-  } catch (...) {
-    waiting.reply(response_to_exception());
+  auto job = make_job(parse, request, waiting);
+  if (!job) return;
+  if (is_long(*job)) {
+    background_.push(*job, [alone = *job] { answer_alone(alone); });
+  } else {
+    batcher_.push(std::move(*job));
   }
+}
+
+// None if the request is refused, which is then its reply.
+std::optional<PredictJob> Routes::make_job(Parser parse, const Request& request, const Waiting& waiting) try {
+  PredictJob job = parse(request, served_.require());
+  static_cast<Waiting&>(job) = counted(waiting, job.is_batch);
+  return job;
+} catch (...) {
+  counted(waiting, /*is_batch=*/false).reply(response_to_exception());
+  return std::nullopt;
+}
+
+// The same request, whose reply also goes into the metrics.
+Waiting Routes::counted(Waiting waiting, bool is_batch) {
+  waiting.reply = [this, is_batch, reply = std::move(waiting.reply), start = waiting.since](Response response) {
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    metrics_.count_request(is_batch, response.error_type, taken.count());
+    reply(std::move(response));
+  };
+  return waiting;
 }
 
 }  // namespace sentio

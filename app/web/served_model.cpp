@@ -7,9 +7,11 @@
 #include <spdlog/spdlog.h>
 
 #include "app/web/background.h"
-#include "execute/reports/report.h"
+#include "app/web/http.h"
 #include "execute/runtime/machine.h"
 #include "execute/storage/model_folder.h"
+#include "execute/tasks/model_predictor.h"
+#include "execute/tasks/task.h"
 
 namespace sentio {
 namespace {
@@ -19,21 +21,32 @@ using nlohmann::json;
 
 constexpr auto kLookEvery = std::chrono::milliseconds(300);
 
-json report_in(const Path& folder) {
-  json report = read_report(folder);
+json report_in(const Path& folder, Unit unit) {
+  json report = read_report(folder, unit);
   if (report.empty()) return nullptr;
   report.erase("run");
   return report;
 }
 
+// A second pool of threads would make every pool sleep between ops.
+void use_one_thread() {
+  use_cores({.threads = 1});
+}
+
+// Returns early if it is told to stop.
+void sleep_for(std::chrono::milliseconds time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+}
+
 }  // namespace
 
-ServedModel::ServedModel(Path name, Config config) : name_(std::move(name)), config_(std::move(config)) {
+ServedModel::ServedModel(Path name, const InferenceConfig& config) : name_(std::move(name)), config_(config) {
   // With its "./", a folder that moves away is not taken for a name on the Hub.
   if (fs::is_directory(name_) && !name_.native().starts_with("./")) name_ = "." / name_;
-  use_machine(config_);
-  config_.threads = 1;  // to load with. A second team of threads would make every team sleep between ops.
-  use_cores(config_);
+  use_machine(config_.machine);
+  use_one_thread();
   auto files = state_of_model_files(name_);
   if (fs::exists(model_file(name_, "config.json")) || !is_in_use(name_)) {
     current_ = load();
@@ -45,45 +58,50 @@ ServedModel::ServedModel(Path name, Config config) : name_(std::move(name)), con
 }
 
 std::shared_ptr<const LoadedModel> ServedModel::load() const {
-  Model model =
-      load_for_prediction(name_, config_, /*maps_file=*/false);  // so that writing over the file harms nothing
-  const Predictor predictor(model);
-  predictor.predict(std::array{Query{"a", {0, 1}}});  // which throws if its scores are not numbers
-  model.config.long_text = "windows";
+  // Not mapped, so that writing over the file harms nothing.
+  auto predictor = std::make_unique<ModelPredictor>(load_for_prediction(name_, config_, /*maps_file=*/false));
+  predictor->predict(std::array{Query{"a", {0, 1}}});  // which throws if its scores are not numbers
+  const Schema schema = predictor->schema();
   const auto last = current();
-  return std::make_shared<LoadedModel>(predictor, Predictor(model), report_in(name_), last ? last->version + 1 : 1);
+  return std::make_shared<LoadedModel>(std::move(predictor), make_format(schema), report_in(name_, schema.unit),
+                                       last ? last->version + 1 : 1);
 }
 
+// Files that are still being written, before the load or during it, may be parts of two models.
 void ServedModel::watch(const std::stop_token& stop, std::string loaded_files) {
   lower_priority();
-  use_cores(config_);
-  std::mutex idle;
-  std::unique_lock idle_lock(idle);
-  std::string seen = loaded_files;
-  while (std::condition_variable_any().wait_for(idle_lock, stop, kLookEvery, [] { return false; }),
-         !stop.stop_requested()) {
-    // Files that are still being written, before the load or during it, may be parts of two models.
-    const bool is_settled = std::exchange(seen, state_of_model_files(name_)) == seen;
-    if (!is_settled || seen == loaded_files) continue;
-    std::shared_ptr<const LoadedModel> fresh;
-    std::string problem;
-    try {
-      fresh = load();
-    } catch (const std::exception& error) {
-      problem = error.what();
-    }
-    if (state_of_model_files(name_) != seen) continue;
-    loaded_files = seen;
-    fresh ? spdlog::info("Serving the new model in {}", name_.string())
-          : spdlog::warn("The new model is refused, and the old one stays: {}", problem);
-    {
-      const std::scoped_lock lock(mutex_);
-      if (fresh) std::swap(current_, fresh);
-      problem_ = problem;
-    }
-    fresh.reset();
-    ::malloc_trim(0);
+  use_one_thread();
+  std::string last_seen = loaded_files;
+  for (sleep_for(kLookEvery, stop); !stop.stop_requested(); sleep_for(kLookEvery, stop)) {
+    const std::string files = state_of_model_files(name_);
+    const bool is_settled = files == last_seen;
+    last_seen = files;
+    if (is_settled && files != loaded_files) reload(files, loaded_files);
   }
+}
+
+void ServedModel::reload(const std::string& files, std::string& loaded_files) {
+  std::shared_ptr<const LoadedModel> fresh;
+  std::string problem;
+  try {
+    fresh = load();
+  } catch (const std::exception& error) {
+    problem = error.what();
+  }
+  if (state_of_model_files(name_) != files) return;
+  loaded_files = files;
+  if (fresh) {
+    spdlog::info("Serving the new model in {}", name_.string());
+  } else {
+    spdlog::warn("The new model is refused, and the old one stays: {}", problem);
+  }
+  {
+    const std::scoped_lock lock(mutex_);
+    if (fresh) std::swap(current_, fresh);
+    problem_ = problem;
+  }
+  fresh.reset();
+  ::malloc_trim(0);
 }
 
 std::shared_ptr<const LoadedModel> ServedModel::current() const {

@@ -10,7 +10,7 @@ namespace sentio {
 struct WorkbenchRequest {
   const Request& http;
   const ServedModel& served;
-  const Config& config;
+  const InputConfig& input;  // the server's own
 };
 
 // The model's name and labels, and any training in its folder.
@@ -32,11 +32,5 @@ std::string packed(const Cell& cell);
 Response read_table(const WorkbenchRequest& request);   // from a file
 Response score_rows(const WorkbenchRequest& request);   // some of its rows
 Response write_table(const WorkbenchRequest& request);  // from a JSON array on each line, the first of names
-
-// An extractor's, as targets_as_json gives them, each with the key of its other spellings and whether it is unsure.
-nlohmann::json targets_for_page(const Prediction& prediction, std::string_view text, const Labels& labels);
-
-// Whether the page marks an answer as unsure.
-bool is_unsure(const Predictor& predictor, const Prediction& prediction, std::string_view text);
 
 }  // namespace sentio

@@ -2,8 +2,6 @@
 
 #include "app/web/api.h"
 #include "app/web/workbench.h"
-#include "execute/prediction/answer.h"
-#include "execute/reports/target_tally.h"
 
 namespace sentio {
 namespace {
@@ -12,11 +10,23 @@ using nlohmann::json;
 
 constexpr size_t kMostRowsScored = 5000;
 
+json answer_for_row(const LoadedModel& model, const Query& query, const Prediction& prediction) {
+  json entry;
+  if (prediction.is_empty() || prediction.is_unreadable) {
+    entry["empty"] = true;
+    if (prediction.is_unreadable) entry["unreadable"] = true;
+  } else {
+    entry = model.format->page_row(query, prediction, model.predictor->is_unfamiliar(query.text));
+  }
+  for (const Cell& cell : model.format->cells(query, prediction)) entry["cells"].push_back(packed(cell));
+  return entry;
+}
+
 }  // namespace
 
 Response score_rows(const WorkbenchRequest& request) {
   const auto loaded = request.served.require();
-  const Predictor& predictor = loaded->predictor;
+  const Predictor& predictor = *loaded->predictor;
   const json rows = parse_json(request.http.body);  // [[text, its target's first byte, and the byte after]]
   if (!rows.is_array() || rows.size() > kMostRowsScored)
     refuse(422, fmt::format("send up to {} rows", kMostRowsScored));
@@ -29,32 +39,12 @@ Response score_rows(const WorkbenchRequest& request) {
     queries.push_back({text, target});
   }
   check_work(predictor, queries);
-  auto predictions = predictor.predict(queries);
-  const Answerer answerer(predictor, {});
-  const auto& labels = predictor.model().labels.names();
+  const auto predictions = predictor.predict(queries);
   json answers = json::array();
-  for (size_t i = 0; i < queries.size(); ++i) {
-    const Answer answer = answerer.complete(std::move(predictions[i]), queries[i]);
-    json& entry = answers.emplace_back();
-    for (const auto& cell : answerer.cells(answer)) entry["cells"].push_back(packed(cell));
-    if (answer.empty() || answer.is_unreadable) {
-      mark_if_unreadable(answer, entry);
-      entry["empty"] = true;
-      continue;
-    }
-    if (predictor.model().config.finds_targets()) {
-      entry["targets"] = targets_for_page(answer, queries[i].text, predictor.model().labels);
-      continue;
-    }
-    entry["label"] = labels[answer.label()];
-    entry["confidence"] = answer.confidence();
-    entry["unsure"] = is_unsure(predictor, answer, queries[i].text);
-    if (answer.cut) entry["cut"] = true;
-    if (!queries[i].target.empty()) entry["key"] = target_key(queries[i].target.of(queries[i].text));
-  }
+  for (size_t i = 0; i < queries.size(); ++i) answers.push_back(answer_for_row(*loaded, queries[i], predictions[i]));
   return json_response({{"version", loaded->version},
-                        {"labels", labels},
-                        {"columns", answerer.columns()},
+                        {"labels", predictor.schema().labels().names()},
+                        {"columns", loaded->format->columns()},
                         {"answers", std::move(answers)}});
 }
 

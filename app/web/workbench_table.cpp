@@ -1,3 +1,5 @@
+#include <map>
+
 #include <fmt/format.h>
 
 #include "app/web/workbench.h"
@@ -7,6 +9,8 @@
 #include "data_util/table/values.h"
 #include "data_util/text/targets.h"
 #include "execute/runtime/json_text.h"
+#include "execute/tasks/task.h"
+#include "getConfig/setting_name.h"
 #include "getConfig/strings.h"
 
 namespace sentio {
@@ -35,19 +39,39 @@ Cell unpacked(const std::string& text) {
           .is_hidden = (code & kHidden) != 0};
 }
 
+// What the page calls a setting.
+std::string menu_of(std::string_view key) {
+  static const std::map<std::string_view, std::string_view> menus{{"text_column", "Reviews"},
+                                                                  {"label_column", "Its own labels"},
+                                                                  {"target_column", "Targets"},
+                                                                  {"label_map", "read as"},
+                                                                  {"sheet", "Sheet"},
+                                                                  {"encoding", "Encoding"},
+                                                                  {"verbatim", "Every row as it stands"}};
+  const auto found = menus.find(key);
+  return found == menus.end() ? std::string(key) : fmt::format("“{}”", found->second);
+}
+
+// Without the message's advice, as the page gives its own and has the choices in its menus.
+void add_doubt(const std::string& message, json& reply) {
+  const bool is_about_ratings = message.find(menu_of("label_map")) != std::string::npos;
+  reply["doubt"] = message.substr(0, message.find("; set “"));
+  reply["doubt_about"] = is_about_ratings ? "ratings" : "columns";
+}
+
 // The file's own settings over the server's.
-InputConfig input_of(const WorkbenchRequest& request, const Model& model) {
-  InputConfig input = input_for(model, request.config);
+InputConfig input_of(const WorkbenchRequest& request) {
+  InputConfig input = request.input;
   const auto take = [&](std::string_view key, std::string& value) {
     if (auto given = query_field(request.http.query, key); !given.empty()) value = std::move(given);
   };
   take("text_column", input.text_column);
   take("label_column", input.label_column);
+  take("target_column", input.target_column);
   take("label_map", input.label_map);
   take("sheet", input.sheet);
   take("encoding", input.encoding);
   if (query_field(request.http.query, "verbatim") == "true") input.verbatim = true;
-  if (model.has_targets) take("target_column", input.target_column);
   return input;
 }
 
@@ -115,26 +139,27 @@ std::string packed(const Cell& cell) {
 
 Response read_table(const WorkbenchRequest& request) {
   const auto loaded = request.served.require();
-  const Model& model = loaded->predictor.model();
+  const Schema& schema = loaded->predictor->schema();
+  const SettingNames as_menus(menu_of);
   tables::Source::Notes notes;
   const tables::Source file(query_field(request.http.query, "name"), request.http.body, notes);
-  const InputConfig input = input_of(request, model);
-  const bool has_no_labels = input.label_column == kNoColumn || model.config.finds_targets();
+  const InputConfig input = input_of(request);
+  const auto need =
+      input.label_column == kNoColumn ? ReviewReader::Need::kTexts : ReviewReader::Need::kTextsAndAnyLabels;
   std::optional<ReviewReader> reader;
   std::string rows;
   try {
-    reader.emplace(file, input, has_no_labels ? ReviewReader::Need::kTexts : ReviewReader::Need::kTextsAndAnyLabels);
-    if (model.has_targets) reader->require_targets();
+    reader.emplace(file, input, need, task_of(schema).needs_to_predict());
     // Any row may show that the scale of ratings is wrong.
-    if (!input.label_map.empty()) rows = rows_as_json(*reader, model.labels, file);
+    if (!input.label_map.empty()) rows = rows_as_json(*reader, schema.labels(), file);
   } catch (const InputError& error) {
     // If the file opens at all, only its columns or its ratings are in doubt, and the user can choose.
     json found = preview(file, input);
     if (found.is_null()) throw;
-    found["doubt"] = error.what();
+    add_doubt(error.what(), found);
     return json_response(found);
   }
-  if (rows.empty()) rows = rows_as_json(*reader, model.labels, file);
+  if (rows.empty()) rows = rows_as_json(*reader, schema.labels(), file);
   const auto& choice = reader->choice();
   Response response = json_response({{"columns", reader->columns()},
                                      {"text", choice.text},

@@ -5,7 +5,8 @@
 #include <fmt/format.h>
 
 #include "data_util/dataset/review_reader.h"
-#include "execute/prediction/predictor.h"
+#include "execute/runtime/machine.h"
+#include "execute/tasks/model_predictor.h"
 
 int main(int argc, char** argv) try {
   using namespace sentio;
@@ -13,10 +14,11 @@ int main(int argc, char** argv) try {
   std::vector<Setting> settings;
   for (size_t i = 4; i + 1 < arguments.size(); i += 2) settings.push_back({arguments[i], arguments[i + 1], "", {}});
   const Config config = make_config(settings);
-  Model model = open_predictor(arguments.at(1), config).model();
+  use_machine(config);
+  Model model = load_for_prediction(arguments.at(1), inference_config(config), /*maps_file=*/true);
   if (config.given.contains("sentence_size"))
     model.config.sentence_size = std::min(config.sentence_size, model.config.sentence_size);
-  const Predictor predictor(model);
+  const ModelPredictor predictor(model);
 
   std::vector<std::string> texts;
   ReviewReader reader(arguments.at(2), config, ReviewReader::Need::kTexts);
@@ -32,7 +34,7 @@ int main(int argc, char** argv) try {
   for (size_t first = 0; first < queries.size(); first += step) {
     for (const auto& one :
          predictor.predict(std::span(queries).subspan(first, std::min(step, queries.size() - first)))) {
-      (labels += model.labels.names()[one.label()]) += '\n';
+      labels += model.schema.labels().names()[one.value().label] + '\n';
     }
   }
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

@@ -33,7 +33,11 @@ class Augmenter {
   }
 
  private:
-  uint64_t draw() { return mix(++state_); }
+  uint64_t draw() {
+    ++state_;
+    return mix(state_);
+  }
+
   const Example& any_row() { return originals_[draw() % count_]; }
 
   int32_t any_token() {

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "data_util/batch/packed_batch.h"
+#include "data_util/io/files.h"
+#include "data_util/io/hash.h"
 
 namespace sentio {
 
@@ -17,13 +19,14 @@ struct Example {
   Tokens tokens;
   int32_t label = 0;
   uint64_t text_hash = 0;
-  int64_t row = 0;                         // its LabelledRow::number
+  int64_t row = 0;                         // counts the rows of all the job's sources, from 0
   Span target = {};                        // in tokens. The rows of one text's targets are neighbours.
   std::span<const float> soft_label = {};  // a teacher's score for each label, to learn in place of `label`
   std::string_view text = {};              // as it was read; only a Dataset keeps it
   Span target_bytes = {};                  // in `text`
 
   Input input() const { return {tokens, target}; }
+  uint64_t token_hash() const { return hash_bytes(bytes_of(tokens)); }
 };
 using Examples = std::vector<Example>;
 

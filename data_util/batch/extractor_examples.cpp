@@ -5,8 +5,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include "data_util/io/files.h"
-#include "data_util/io/hash.h"
 #include "data_util/text/clauses.h"
 #include "data_util/text/spacing.h"
 #include "data_util/text/targets.h"
@@ -14,7 +12,7 @@
 namespace sentio {
 namespace {
 
-constexpr int64_t kFairShare = 10;  // one text in so many has no target
+constexpr int64_t kFairShare = 10;  // clauses are added unless one text in so many has no target
 
 // A text, and the bytes of each of its rows' targets.
 struct MarkedText {
@@ -46,13 +44,14 @@ MarkedText add_text(std::span<const Example> rows, const Tokenizer& tokenizer, O
 void add_without_targets(const std::vector<std::string>& sentences, int64_t most, const Tokenizer& tokenizer,
                          OwnedExamples& examples) {
   std::set<uint64_t> known;
-  for (const Example& row : examples.rows) known.insert(hash_bytes(bytes_of(row.tokens)));
+  for (const Example& row : examples.rows) known.insert(row.token_hash());
   int64_t added = 0;
   for (const std::string& sentence : sentences) {
-    auto tokens = tokenizer.encode(sentence);
-    const bool is_new = known.insert(hash_bytes(bytes_of(tokens))).second;
+    const auto tokens = tokenizer.encode(sentence);
+    const Example clause{.tokens = tokens, .label = kNoLabel};
+    const bool is_new = known.insert(clause.token_hash()).second;
     if (!is_new || tokens.empty() || added == most) continue;
-    examples.add(std::move(tokens), {.tokens = {}, .label = kNoLabel});
+    examples.add(tokens, clause);
     ++added;
   }
   spdlog::info(

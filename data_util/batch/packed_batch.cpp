@@ -5,30 +5,7 @@
 #include <numeric>
 #include <queue>
 
-#include "data_util/text/passages.h"
-
 namespace sentio {
-namespace {
-
-void add_passages(PackedBatch& batch, std::span<const Input> inputs, const Windowing& windowing) {
-  const Tokens text = inputs.front().tokens;
-  std::vector breaks(text.size(), Break::kWord);
-  for (const auto& [tokens, target] : inputs) {
-    for (int32_t inside = target.begin + 1; inside < target.end; ++inside) breaks[inside] = Break::kNone;
-  }
-  auto next = inputs.begin();
-  for (const Span passage : passages_of(breaks, windowing.length)) {
-    batch.add(text.subspan(passage.begin, passage.size()), windowing);
-    const int64_t shift = batch.content_of(batch.texts() - 1).begin - passage.begin;
-    for (; next != inputs.end() && next->target.begin < passage.end; ++next) {
-      const Span target = next->target;
-      if (target.empty()) continue;
-      batch.targets.push_back({batch.texts() - 1, shift + target.begin, shift + std::min(target.end, passage.end)});
-    }
-  }
-}
-
-}  // namespace
 
 Input Windowing::read_part(Input input) const {
   if (input.target.empty()) return {read_part(input.tokens), input.target};
@@ -39,7 +16,6 @@ Input Windowing::read_part(Input input) const {
 }
 
 int64_t Windowing::cost(std::span<const Input> inputs) const {
-  if (finds_targets) return std::ssize(inputs.front().tokens);
   const int64_t one_pass = std::ssize(read_part(inputs.front()).tokens);
   const bool is_one_pass = shares_texts && inputs.front().tokens.size() <= length;
   return is_one_pass ? one_pass : one_pass * std::ssize(inputs);
@@ -48,9 +24,9 @@ int64_t Windowing::cost(std::span<const Input> inputs) const {
 std::vector<int64_t> starts_of_texts(std::span<const Input> inputs) {
   std::vector<int64_t> starts;
   for (int64_t i = 0; i < std::ssize(inputs); ++i) {
-    const bool goes_on =
+    const bool is_same_text =
         i > 0 && !inputs[i].target.empty() && std::ranges::equal(inputs[i].tokens, inputs[i - 1].tokens);
-    if (!goes_on) starts.push_back(i);
+    if (!is_same_text) starts.push_back(i);
   }
   starts.push_back(std::ssize(inputs));
   return starts;
@@ -73,31 +49,53 @@ void PackedBatch::add(Tokens text, const Windowing& windowing) {
 }
 
 void PackedBatch::add(std::span<const Input> inputs, const Windowing& windowing) {
-  if (windowing.finds_targets) {
-    add_passages(*this, inputs, windowing);
-    return;
-  }
   Tokens last;
   for (const Input& whole : inputs) {
     const auto [text, target] = windowing.read_part(whole);
-    if (last.empty() || !windowing.shares_texts || !std::ranges::equal(text, last)) add(last = text, windowing);
+    const bool is_packed = windowing.shares_texts && !last.empty() && std::ranges::equal(text, last);
+    if (!is_packed) add(text, windowing);
+    last = text;
     const int64_t start = content_of(texts() - 1).begin;
     if (!target.empty()) targets.push_back({texts() - 1, start + target.begin, start + target.end});
   }
 }
 
-void PackedBatch::train_on(int32_t label, uint64_t seed) {
+void PackedBatch::add_in_passages(std::span<const Input> inputs, const Windowing& windowing) {
+  const Tokens text = inputs.front().tokens;
+  std::vector allowed(text.size(), Break::kWord);
+  for (const Input& input : inputs) {
+    for (int32_t inside = input.target.begin + 1; inside < input.target.end; ++inside) allowed[inside] = Break::kNone;
+  }
+  auto next = inputs.begin();
+  for (const Span passage : passages_of(allowed, windowing.length)) {
+    add(text.subspan(passage.begin, passage.size()), windowing);
+    const int64_t shift = content_of(texts() - 1).begin - passage.begin;
+    for (; next != inputs.end() && next->target.begin < passage.end; ++next) {
+      const Span target = next->target;
+      if (target.empty()) continue;
+      targets.push_back({texts() - 1, shift + target.begin, shift + std::min(target.end, passage.end)});
+    }
+  }
+}
+
+void PackedBatch::add_passage(Tokens passage, std::span<const Break> its_breaks, const Windowing& windowing) {
+  add(passage, windowing);
+  breaks.resize(tokens.size(), Break::kNone);
+  std::ranges::copy(its_breaks, breaks.begin() + content_of(texts() - 1).begin);
+}
+
+void PackedBatch::mark_for_training(int32_t label, uint64_t seed) {
   labels.resize(texts(), label);
-  while (dropout_seeds.size() < tokens.size()) dropout_seeds.push_back(static_cast<int32_t>(mix(seed++)));
+  for (; dropout_seeds.size() < tokens.size(); ++seed) dropout_seeds.push_back(static_cast<int32_t>(mix(seed)));
 }
 
 PackedBatch PackedBatch::with_targets_as_texts() const {
-  ModelConfig whole;
-  whole.sentence_size = std::numeric_limits<int>::max();
+  ModelConfig unlimited;
+  unlimited.sentence_size = std::numeric_limits<int>::max();
   PackedBatch both = *this;
   for (const auto& [text, begin, end] : targets) {
-    both.add(Tokens(tokens).subspan(begin, end - begin), Windowing(whole, special_tokens));
-    if (is_for_training()) both.train_on(labels[text], mix(dropout_seeds[begin]));
+    both.add(Tokens(tokens).subspan(begin, end - begin), Windowing(unlimited, special_tokens));
+    if (is_for_training()) both.mark_for_training(labels[text], mix(dropout_seeds[begin]));
   }
   return both;
 }

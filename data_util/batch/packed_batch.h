@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "data_util/io/random.h"
+#include "data_util/text/passages.h"
 #include "data_util/text/tokenizer.h"
 #include "getConfig/config.h"
 
 namespace sentio {
 
-// A text, and the tokens in it that a question is about. With none, it is about the whole text.
+// A text, and its target among those tokens. With no target, the answer is about the whole text.
 struct Input {
   Tokens tokens;
   Span target = {};
@@ -18,12 +19,11 @@ struct Input {
 
 // How much of a text a model reads, and how much of that at once.
 struct Windowing {
-  explicit Windowing(const ModelConfig& config, std::optional<SpecialTokens> around = {})
-      : length(config.sentence_size - (around ? 2 : 0)),
-        truncate(config.long_text == "truncate"),
+  explicit Windowing(const ModelConfig& config, std::optional<SpecialTokens> special = {})
+      : length(config.sentence_size - (special ? 2 : 0)),
+        truncate(config.long_text == LongText::kTruncate),
         shares_texts(!config.mark_target),
-        finds_targets(config.finds_targets()),
-        special_tokens(around) {}
+        special_tokens(special) {}
 
   bool cuts(Tokens text) const { return truncate && text.size() > length; }
   Tokens read_part(Tokens text) const { return cuts(text) ? text.first(length) : text; }
@@ -34,10 +34,9 @@ struct Windowing {
   // The tokens that it takes to read these inputs, which are about one text.
   int64_t cost(std::span<const Input> inputs) const;
 
-  size_t length;  // without the frame
+  size_t length;  // without the special tokens
   bool truncate;
-  bool shares_texts;   // one pass serves all the targets in a window
-  bool finds_targets;  // a text is read whole, in passages
+  bool shares_texts;  // one pass serves all the targets in a window
   std::optional<SpecialTokens> special_tokens;
 };
 
@@ -60,18 +59,27 @@ struct PackedBatch {
   std::optional<SpecialTokens> special_tokens;
   Tokens before;  // in a part of a long text: the tokens that come before it
 
+  std::vector<Break> breaks;  // of passages only: what lies before each token
+
   // In training only.
-  std::vector<int32_t> dropout_seeds;  // each token's key for dropout
+  std::vector<int32_t> dropout_seeds;  // one for each token
   std::vector<int32_t> labels;         // of each text; with targets, that of the first
 
   // The text must have a token.
   void add(Tokens text, const Windowing& windowing);
 
-  // Adds inputs about one text, and their targets. An extractor's must be in order, and each passage becomes a text.
+  // Adds inputs about one text, and their targets.
   void add(std::span<const Input> inputs, const Windowing& windowing);
 
+  // The same, but divides the text into passages of one window, each of which becomes a text. The targets must be in
+  // order, and none is divided.
+  void add_in_passages(std::span<const Input> inputs, const Windowing& windowing);
+
+  // Adds a text of one window, with a break for each of its tokens.
+  void add_passage(Tokens passage, std::span<const Break> its_breaks, const Windowing& windowing);
+
   // Makes what was added since the last call into training examples.
-  void train_on(int32_t label, uint64_t seed);
+  void mark_for_training(int32_t label, uint64_t seed);
 
   // The same, followed by each target as a text of its own.
   PackedBatch with_targets_as_texts() const;
@@ -101,7 +109,7 @@ struct PackedBatch {
   }
 };
 
-// Deals texts of these lengths into groups with like numbers of tokens: a multiple of `threads` groups, and enough of
+// Divides texts of these lengths into groups with like numbers of tokens: a multiple of `threads` groups, and enough of
 // them to keep each near `budget` tokens at most. None is empty.
 std::vector<std::vector<int64_t>> group_by_tokens(const std::vector<int64_t>& lengths, int64_t budget, int64_t threads);
 

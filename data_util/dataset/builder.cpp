@@ -12,9 +12,12 @@
 #include "data_util/io/random.h"
 #include "data_util/text/targets.h"
 #include "getConfig/input_error.h"
+#include "getConfig/setting_name.h"
 
 namespace sentio {
 namespace {
+
+enum Split : uint8_t { kTrainSplit, kValidSplit, kTestSplit, kRepeats };
 
 // Bytes that wait in a file that is never committed, so that they need not fit in memory.
 class Spill {
@@ -39,35 +42,38 @@ class Spill {
 };
 
 // Every labelled row of a job. Words are numbered as they come, until the split says which ones the model may know.
-class Corpus {
+class DatasetBuilder {
  public:
-  Corpus(const Config& config, const Tokenizer* pretrained, Recipe recipe)
-      : config_(config),
-        pretrained_(pretrained),
-        counts_once_(recipe == Recipe::kDistinctTexts),
-        splitter_(WordTokenizer::form_in(tokenizer_version_of(recipe))) {
-    read();
+  DatasetBuilder(const Sources& sources, const DatasetSpec& spec, Path npz)
+      : spec_(spec),
+        npz_(std::move(npz)),
+        target_needs_(target_needs_in_training(spec.model)),
+        counts_once_(spec.recipe == Recipe::kDistinctTexts),
+        splitter_(WordTokenizer::form_in(tokenizer_version_of(spec.recipe))) {
+    read(sources);
     tokens_ = token_spill_.map();
-    if (has_targets()) gather_rows_of_texts();
+    if (has_target_column()) gather_rows_of_texts();
     if (counts_once_) set_repeats_aside();
     hold_out();
   }
 
   void write(const std::string& fingerprint) {
+    const Schema schema(unit_for(spec_.model, has_target_column()), labels_, columns_);
     Vocabulary vocabulary;
     std::vector<float> vectors;
-    if (!pretrained_) {
+    if (!spec_.pretrained) {
       const auto counts = count_training_words();
       vocabulary = choose_vocabulary(counts);
-      if (!config_.word_vectors.empty()) vectors = read_word_vectors(config_, {words_, counts.uses}, vocabulary);
+      if (!spec_.data.word_vectors.empty()) vectors = read_word_vectors(spec_.data, {words_, counts.uses}, vocabulary);
     }
     std::vector<int32_t> known_as(words_.size());
     for (int32_t word = 0; word < words_.size(); ++word) {
       known_as[word] = vocabulary.word2num(words_.num2word(word), WordTokenizer::kUnknown);
     }
-    NpzWriter npz(config_.npz_data);
+    NpzWriter npz(npz_);
     npz.add_text("fingerprint", fingerprint);
     npz.add_text("labels", nlohmann::json(labels_.names()).dump());
+    npz.add_text("schema", schema_as_json(schema).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
     npz.add_text("vocabulary", vocabulary.to_lines());
     npz.add<float>("word_vectors", vectors);
     for (const Split split : {kTrainSplit, kValidSplit, kTestSplit}) write_split(npz, split, known_as);
@@ -96,53 +102,52 @@ class Corpus {
     std::vector<int64_t> texts;
   };
 
-  void read() {
-    LabelCollector collector(counts_once_);
-    const auto sources = sources_by_split(config_);
-    int64_t source_number = 0;
-    for (const Split split : {kTrainSplit, kValidSplit, kTestSplit}) {
-      for (const Source& source : sources[split]) {
-        read_labelled_rows({source}, config_,
-                           [&](const LabelledRow& row) { return add(row, source_number, split, collector); });
-        ++source_number;
-      }
-      if (split != kTrainSplit) continue;
-      collector.log_joined_spellings();
-      settle_labels(collector.names(), sources[split]);
-    }
+  void read(const Sources& sources) {
+    for (const Source& source : sources.train) read(source, kTrainSplit);
+    collector_.log_joined_spellings();
+    settle_labels(collector_.names(), sources.train);
+    for (const Source& source : sources.valid) read(source, kValidSplit);
+    for (const Source& source : sources.test) read(source, kTestSplit);
+  }
+
+  void read(const Source& source, Split split) {
+    const auto add_row = [&](const LabelledRow& row) { return add(row, split); };
+    const SourceColumns names = read_labelled_rows(source, spec_.input, target_needs_, add_row);
+    if (sources_read_ == 0) columns_ = names;
+    ++sources_read_;
   }
 
   // False if the row has no token, or its target has none.
-  bool add(const LabelledRow& row, int64_t source, Split split, LabelCollector& collector) {
+  bool add(const LabelledRow& row, Split split) {
     check_targets(row);
-    Entry entry{
-        .start = token_count_, .number = keep_text(row, source), .text_hash = hash_text(row.text), .split = split};
+    Entry entry{.start = token_count_, .number = rows_read_, .text_hash = hash_text(row.text), .split = split};
+    keep_text(row);
     tokenize(row, entry);
-    if (entry.length == 0 || (row.target && !row.is_bare() && entry.target.empty())) return false;
-    if (!row.is_bare()) entry.label = split == kTrainSplit ? collector.add(row) : labels_.number_of(row);
+    if (entry.length == 0) return false;
+    if (!row.names_no_target()) {
+      if (row.target && entry.target.empty()) return false;
+      entry.label = split == kTrainSplit ? collector_.add(row) : labels_.number_of(row);
+    }
     entries_.push_back(entry);
     return true;
   }
 
-  // Returns the row's number.
-  int64_t keep_text(const LabelledRow& row, int64_t source) {
+  void keep_text(const LabelledRow& row) {
     const Span target = row.target.value_or(Span{});
     const int64_t begin = text_spill_.size();
     text_spill_.add(row.text);
-    const std::array origin{Origin{source, row.line, begin, text_spill_.size(), target.begin, target.end}};
+    const std::array origin{Origin{sources_read_, row.line, begin, text_spill_.size(), target.begin, target.end}};
     origin_spill_.add(bytes_of(origin));
-    return rows_read_++;
+    ++rows_read_;
   }
 
-  bool has_targets() const { return has_targets_.value_or(false); }
+  bool has_target_column() const { return has_target_column_.value_or(false); }
 
   void check_targets(const LabelledRow& row) {
-    if (!has_targets_) has_targets_ = row.target.has_value();
-    if (has_targets() == row.target.has_value()) return;
-    throw InputError(
-        "{} has {} column of targets, unlike the job's first file; name it with --target-column, or set "
-        "that to none",
-        row.file.string(), row.target ? "a" : "no");
+    if (!has_target_column_) has_target_column_ = row.target.has_value();
+    if (has_target_column() == row.target.has_value()) return;
+    throw InputError("{} has {} column of targets, unlike the job's first file; name it with {}, or set that to none",
+                     row.file, row.target ? "a" : "no", setting_name("target_column"));
   }
 
   // So that one pass of a model can serve them all. An extractor writes them from left to right.
@@ -150,7 +155,7 @@ class Corpus {
     std::map<uint64_t, int64_t> first_row;
     for (const auto& entry : entries_) first_row.try_emplace(entry.words_hash, entry.number);
     std::ranges::stable_sort(entries_, {}, [&](const Entry& entry) {
-      return std::pair(first_row[entry.words_hash], config_.finds_targets() ? entry.target : Span{});
+      return std::pair(first_row[entry.words_hash], target_needs_.are_found_by_model ? entry.target : Span{});
     });
   }
 
@@ -162,8 +167,8 @@ class Corpus {
       entry.words_hash = mix(entry.words_hash ^ hash);
       ++entry.length;
     };
-    if (pretrained_) {
-      for (const int32_t token : pretrained_->encode(row.text, row.target ? &places : nullptr)) add(token, token);
+    if (spec_.pretrained) {
+      for (const int32_t token : spec_.pretrained->encode(row.text, row.target ? &places : nullptr)) add(token, token);
     } else {
       for (const auto word : splitter_.split(row.text, row.target ? &places : nullptr)) {
         const int32_t number = words_.add(word);
@@ -206,15 +211,15 @@ class Corpus {
 
   // Makes the splits that the user did not give.
   void hold_out() {
-    if (count(kValidSplit) == 0) divide(kTrainSplit, kValidSplit, config_.valid_fraction);
-    if (count(kTestSplit) == 0 && folds_for(config_, std::ssize(entries_) - count(kRepeats)) == 0)
-      divide(kValidSplit, kTestSplit, 0.5);
+    if (count(kValidSplit) == 0) divide(kTrainSplit, kValidSplit, spec_.data.valid_fraction);
+    const int folds = folds_for(spec_.folds, spec_.pretrained != nullptr, std::ssize(entries_) - count(kRepeats));
+    if (count(kTestSplit) == 0 && folds == 0) divide(kValidSplit, kTestSplit, 0.5);
   }
 
   void divide(Split from, Split to, double share) {
     std::vector<SplitRow> rows;
     for_each_in(from, [&](const Entry& entry) { rows.push_back({entry.words_hash, entry.label}); });
-    move_rows(from, to, stratified_split(rows, {1 - share, share}, mix(config_.seed, to)));
+    move_rows(from, to, stratified_split(rows, {1 - share, share}, mix(spec_.data.seed, to)));
   }
 
   // `marks` has a 1 for each row of `from` that moves.
@@ -233,7 +238,7 @@ class Corpus {
     std::vector<uint64_t> last_text_with(words_.size());
     uint64_t last_text = 0;
     for_each_in(kTrainSplit, [&](const Entry& entry) {
-      if (has_targets() && last_text == entry.words_hash) return;
+      if (has_target_column() && last_text == entry.words_hash) return;
       last_text = entry.words_hash;
       for (const int32_t word : tokens_of(entry)) {
         ++counts.uses[word];
@@ -249,24 +254,27 @@ class Corpus {
     const auto& support = counts_once_ ? counts.texts : counts.uses;
     std::vector<std::pair<int64_t, std::string_view>> ranked;
     for (int32_t word = 0; word < words_.size(); ++word) {
-      if (support[word] >= config_.min_count) ranked.emplace_back(-counts.uses[word], words_.num2word(word));
+      if (support[word] >= spec_.data.min_count) ranked.emplace_back(-counts.uses[word], words_.num2word(word));
     }
     std::ranges::sort(ranked);
     Vocabulary vocabulary;
     vocabulary.add(WordTokenizer::kUnknownWord);
     for (const auto& [count, word] : ranked) {
-      if (vocabulary.size() < config_.vocabulary_size) vocabulary.add(word);
+      if (vocabulary.size() < spec_.data.vocabulary_size) vocabulary.add(word);
     }
     return vocabulary;
   }
 
   void write_split(NpzWriter& npz, Split split, const std::vector<int32_t>& known_as) const {
+    constexpr size_t kIdsInPiece = 16384;
     const auto prefix = std::string(kSplitNames[split]) + "_";
     npz.add_in_pieces<int32_t>(prefix + "ids", [&](const auto& sink) {
       std::vector<int32_t> ids;
       for_each_in(split, [&](const Entry& entry) {
-        for (const int32_t word : tokens_of(entry)) ids.push_back(pretrained_ ? word : known_as[word]);
-        if (ids.size() > 16384) sink(std::exchange(ids, {}));
+        for (const int32_t word : tokens_of(entry)) ids.push_back(spec_.pretrained ? word : known_as[word]);
+        if (ids.size() <= kIdsInPiece) return;
+        sink(ids);
+        ids.clear();
       });
       sink(ids);
     });
@@ -283,7 +291,7 @@ class Corpus {
     add_column("rows", &Entry::number);
     std::vector<int32_t> targets;
     for_each_in(split, [&](const Entry& entry) {
-      if (has_targets()) targets.insert(targets.end(), {entry.target.begin, entry.target.end});
+      if (has_target_column()) targets.insert(targets.end(), {entry.target.begin, entry.target.end});
     });
     npz.add<int32_t>(prefix + "targets", targets);
   }
@@ -296,16 +304,20 @@ class Corpus {
     }
   }
 
-  const Config& config_;
-  const Tokenizer* pretrained_;
+  const DatasetSpec& spec_;
+  Path npz_;
+  TargetNeeds target_needs_;
   bool counts_once_;
-  std::optional<bool> has_targets_;  // as the first row has
+  std::optional<bool> has_target_column_;  // as the first row has
   WordSplitter splitter_;
   Vocabulary words_;
   std::vector<uint64_t> word_hashes_;
-  Spill token_spill_{config_.npz_data, ".tokens"};
-  Spill text_spill_{config_.npz_data, ".texts"};
-  Spill origin_spill_{config_.npz_data, ".origins"};
+  Spill token_spill_{npz_, ".tokens"};
+  Spill text_spill_{npz_, ".texts"};
+  Spill origin_spill_{npz_, ".origins"};
+  LabelCollector collector_{counts_once_};
+  SourceColumns columns_;
+  int64_t sources_read_ = 0;
   int64_t rows_read_ = 0;
   std::unique_ptr<MappedFile> tokens_;
   int64_t token_count_ = 0;
@@ -316,24 +328,12 @@ class Corpus {
 
 }  // namespace
 
-std::array<std::vector<Source>, 3> sources_by_split(const DataConfig& config) {
-  const auto list = [](const Paths& tables, const Path& positive, const Path& negative) {
-    std::vector<Source> sources;
-    for (const auto& path : tables) sources.push_back({path});
-    if (!positive.empty()) sources.push_back({positive, "pos"});
-    if (!negative.empty()) sources.push_back({negative, "neg"});
-    return sources;
-  };
-  return {list(config.train_data, config.train_pos_data, config.train_neg_data), list(config.valid_data, {}, {}),
-          list(config.test_data, config.test_pos_data, config.test_neg_data)};
+int folds_for(std::optional<int> folds, bool is_pretrained, int64_t rows) {
+  return folds.value_or(rows < 5000 && !is_pretrained ? 5 : 0);
 }
 
-int folds_for(const TrainingConfig& config, int64_t rows) {
-  return config.folds.value_or(rows < 5000 && config.encoder.empty() ? 5 : 0);
-}
-
-void write_corpus(const Config& config, const Tokenizer* pretrained, Recipe recipe, const std::string& fingerprint) {
-  Corpus(config, pretrained, recipe).write(fingerprint);
+void write_dataset(const Sources& sources, const DatasetSpec& spec, const Path& npz, const std::string& fingerprint) {
+  DatasetBuilder(sources, spec, npz).write(fingerprint);
 }
 
 }  // namespace sentio

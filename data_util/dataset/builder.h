@@ -1,21 +1,24 @@
 #pragma once
 
-#include <array>
-
 #include "data_util/dataset/dataset.h"
+#include "data_util/dataset/source.h"
 
 namespace sentio {
 
-enum Split : uint8_t { kTrainSplit, kValidSplit, kTestSplit, kRepeats };
-
-// The files that the user gave for each split.
-std::array<std::vector<Source>, 3> sources_by_split(const DataConfig& config);
+// All that decides a dataset, beyond its sources.
+struct DatasetSpec {
+  InputConfig input;
+  DataConfig data;
+  ModelConfig model;  // which decides the unit
+  std::optional<int> folds;
+  const Tokenizer* pretrained = nullptr;  // without one, the vocabulary is chosen from the training split
+  Recipe recipe = kRecipe;
+};
 
 // How many folds of cross-validation give the score of a job with this many labelled rows; 0 if a test split does.
-int folds_for(const TrainingConfig& config, int64_t rows);
+int folds_for(std::optional<int> folds, bool is_pretrained, int64_t rows);
 
-// Reads, tokenizes and splits the job's files, and writes its npz. Without a `pretrained` tokenizer, it also chooses
-// the vocabulary.
-void write_corpus(const Config& config, const Tokenizer* pretrained, Recipe recipe, const std::string& fingerprint);
+// Reads, tokenizes and splits the sources, and writes the result as an npz. Throws InputError.
+void write_dataset(const Sources& sources, const DatasetSpec& spec, const Path& npz, const std::string& fingerprint);
 
 }  // namespace sentio

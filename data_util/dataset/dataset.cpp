@@ -11,8 +11,10 @@
 namespace sentio {
 namespace {
 
-Labels read_labels(const NpzReader& file) try {
-  return Labels(nlohmann::json::parse(file.text("labels")).get<std::vector<std::string>>());
+Schema read_schema(const NpzReader& file, bool lists_targets) try {
+  Labels labels(nlohmann::json::parse(file.text("labels")).get<std::vector<std::string>>());
+  if (!file.contains("schema")) return schema_of_old_dataset(lists_targets, std::move(labels));
+  return schema_from_json(nlohmann::json::parse(file.text("schema")), std::move(labels));
 } catch (const nlohmann::json::exception&) {
   throw InputError("the labels of the prepared data are damaged");
 }
@@ -41,26 +43,29 @@ Examples read_split(const NpzReader& file, std::string_view name) {
 
 }  // namespace
 
-Dataset::Dataset(const Path& npz)
+Dataset::Dataset(const Path& npz, std::vector<std::string> source_names)
     : file_(npz),
+      source_names_(std::move(source_names)),
       fingerprint(file_.text("fingerprint")),
       recipe(file_.contains("repeats_ids") ? Recipe::kDistinctTexts : Recipe::kEveryRow),
-      labels(read_labels(file_)),
+      schema(read_schema(file_, lists_targets())),
       vocabulary(file_.text("vocabulary")),
-      has_targets(!file_.text("train_targets").empty()),
       word_vectors(file_.array<float>("word_vectors")),
       train(read_split(file_, kSplitNames[0])),
       valid(read_split(file_, kSplitNames[1])),
       test(read_split(file_, kSplitNames[2])) {
   if (recipe == Recipe::kDistinctTexts) repeats = read_split(file_, kSplitNames[3]);
+  const bool rows_have_targets = lists_targets();
   const auto is_sound = [&](const Example& row) {
-    const bool may_be_bare = has_targets && row.target.empty();
-    return row.label >= (may_be_bare ? kNoLabel : 0) && row.label < labels.size() && !row.tokens.empty() &&
-           row.target.begin >= 0 && row.target.begin <= row.target.end && row.target.end <= std::ssize(row.tokens);
+    const int32_t least_label = rows_have_targets && row.target.empty() ? kNoLabel : 0;
+    const bool has_label = row.label >= least_label && row.label < schema.labels().size();
+    const bool holds_target =
+        0 <= row.target.begin && row.target.begin <= row.target.end && row.target.end <= std::ssize(row.tokens);
+    return has_label && holds_target && !row.tokens.empty();
   };
   for (auto* split : {&train, &valid, &test, &repeats}) {
     if (!std::ranges::all_of(*split, is_sound)) throw InputError("{} is damaged: a row is impossible", npz.string());
-    if (file_.contains("texts")) attach_texts(*split);
+    if (has_texts()) attach_texts(*split);
   }
 }
 
@@ -76,19 +81,30 @@ void Dataset::attach_texts(Examples& rows) const {
   }
 }
 
-Quote Dataset::quote(const Example& row, const std::vector<Source>& sources) const {
-  const Origin& origin = file_.array<Origin>("origins")[row.row];
-  return {sources.at(origin.source).path.string(), origin.line, std::string(row.text),
-          std::string(row.target_bytes.of(row.text))};
+std::vector<LabelledRow> Dataset::labelled_rows(const Examples& rows) const {
+  const auto origins = file_.array<Origin>("origins");
+  const bool rows_have_targets = lists_targets();
+  std::vector<LabelledRow> labelled;
+  labelled.reserve(rows.size());
+  for (const Example& example : rows) {
+    const Origin& origin = origins[example.row];
+    LabelledRow row{.text = example.text, .label = {}, .line = origin.line};
+    if (example.label != kNoLabel) row.label = schema.labels().names()[example.label];
+    if (rows_have_targets) row.target = example.target_bytes;
+    if (origin.source >= 0 && origin.source < std::ssize(source_names_)) row.file = source_names_[origin.source];
+    labelled.push_back(row);
+  }
+  return labelled;
 }
 
 std::string Dataset::content_hash() const {
   uint64_t hash = mix(hash_bytes(vocabulary), hash_bytes(file_.text("labels")));
+  const bool rows_have_targets = lists_targets();
   for (const auto* split : {&train, &valid, &test}) {
     hash = mix(hash, split->size());
     for (const auto& example : *split) {
-      hash = mix(hash, example.label, hash_bytes(bytes_of(example.tokens)));
-      if (has_targets) hash = mix(hash, example.target.begin, example.target.end);
+      hash = mix(hash, example.label, example.token_hash());
+      if (rows_have_targets) hash = mix(hash, example.target.begin, example.target.end);
     }
   }
   if (!word_vectors.empty()) hash = mix(hash, hash_bytes(bytes_of(word_vectors)));

@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "data_util/batch/example.h"
-#include "data_util/dataset/labelled_rows.h"
-#include "data_util/dataset/labels.h"
+#include "data_util/dataset/schema.h"
 #include "data_util/io/npz.h"
 
 namespace sentio {
@@ -30,7 +29,7 @@ constexpr int tokenizer_version_of(Recipe recipe) {
 
 // Where a row came from. The npz has one for each row number.
 struct Origin {
-  int64_t source;  // among the job's files
+  int64_t source;  // among the job's sources
   int64_t line;
   int64_t text_begin;  // in the array of texts
   int64_t text_end;
@@ -46,26 +45,31 @@ struct Origin {
 // A job's data as token numbers, mapped from its npz.
 class Dataset {
  public:
-  // Throws InputError if the file is not a whole npz of ours.
-  explicit Dataset(const Path& npz);
+  // `source_names` are for messages and quotes. Throws InputError if the file is not a whole npz of ours.
+  explicit Dataset(const Path& npz, std::vector<std::string> source_names = {});
 
   // Of the tokens, labels and splits, however the files that they came from were saved.
   std::string content_hash() const;
 
-  // One of its rows, as it was read from `sources`. They are not read again.
-  Quote quote(const Example& row, const std::vector<Source>& sources) const;
+  bool lists_targets() const { return !file_.text("train_targets").empty(); }
+
+  // Only an npz from before format 4 lacks them.
+  bool has_texts() const { return file_.contains("texts"); }
+
+  // Some of its rows as they were read, which takes the texts. They point into this dataset.
+  std::vector<LabelledRow> labelled_rows(const Examples& rows) const;
 
  private:
   void attach_texts(Examples& rows) const;
 
   NpzReader file_;
+  std::vector<std::string> source_names_;
 
  public:
   std::string fingerprint;  // of the files and settings that it came from
   Recipe recipe;
-  Labels labels;
-  std::string_view vocabulary;  // a word on each line
-  bool has_targets;
+  Schema schema;
+  std::string_view vocabulary;          // a word on each line
   std::span<const float> word_vectors;  // a row for each word of the vocabulary, of zeros if it has none; or no rows
   Examples train;
   Examples valid;  // empty if there are very few rows

@@ -8,10 +8,13 @@
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
-#include "data_util/dataset/review_reader.h"
+#include "data_util/table/label_spelling.h"
 #include "getConfig/input_error.h"
+#include "getConfig/setting_name.h"
 
 namespace sentio {
+
+using tables::label_key;
 
 int32_t LabelCollector::add(const LabelledRow& row) {
   const int32_t spelling = spellings_.add(row.label);
@@ -21,8 +24,8 @@ int32_t LabelCollector::add(const LabelledRow& row) {
     const auto polarity = joins_polarities_ ? tables::polarity_of(key) : "";
     label_of_spelling_.push_back(keys_.add(polarity.empty() ? key : polarity));
     if (keys_.size() > kMostLabels) {
-      throw InputError("{}, line {}: more than {} different labels; name the right column with --label-column",
-                       row.file.string(), row.line, kMostLabels);
+      throw InputError("{}, line {}: more than {} different labels; name the right column with {}", row.file, row.line,
+                       kMostLabels, setting_name("label_column"));
     }
   }
   ++spelling_counts_[spelling];
@@ -32,8 +35,8 @@ int32_t LabelCollector::add(const LabelledRow& row) {
 std::vector<std::string> LabelCollector::names() const {
   std::vector<std::pair<int64_t, std::string>> best(keys_.size());
   for (int32_t spelling = 0; spelling < spellings_.size(); ++spelling) {
-    auto& leader = best[label_of_spelling_[spelling]];
-    leader = std::max(leader, {spelling_counts_[spelling], spellings_.num2word(spelling)});
+    auto& commonest = best[label_of_spelling_[spelling]];
+    commonest = std::max(commonest, {spelling_counts_[spelling], spellings_.num2word(spelling)});
   }
   std::vector<std::string> names;
   names.reserve(best.size());
@@ -93,8 +96,8 @@ int32_t Labels::number_of(const LabelledRow& row) const {
   const int32_t number = find(row.label);
   if (number >= 0) return number;
   throw InputError(R"({}, line {}: the model never saw the label "{}"; its labels are {}. Correct the row, or rename )"
-                   "the label with --label-map",
-                   row.file.string(), row.line, row.label, fmt::join(names_, ", "));
+                   "the label with {}",
+                   row.file, row.line, row.label, fmt::join(names_, ", "), setting_name("label_map"));
 }
 
 }  // namespace sentio

@@ -8,6 +8,7 @@
 
 #include "data_util/dataset/labelled_rows.h"
 #include "data_util/text/vocabulary.h"
+#include "getConfig/choices.h"
 
 namespace sentio {
 

@@ -12,6 +12,7 @@
 #include "data_util/table/stock_lines.h"
 #include "data_util/table/values.h"
 #include "data_util/text/targets.h"
+#include "getConfig/setting_name.h"
 #include "getConfig/strings.h"
 
 namespace sentio {
@@ -58,8 +59,11 @@ double offset_once_decoded(std::string_view cell, std::string_view target, doubl
 
 }  // namespace
 
-ReviewReader::ReviewReader(Source source, const InputConfig& config, Need need)
-    : source_(std::move(source)), label_map_(config.label_map), is_verbatim_(config.verbatim) {
+ReviewReader::ReviewReader(Source source, const InputConfig& config, Need need, TargetNeeds targets)
+    : source_(std::move(source)), label_map_(config.label_map), is_verbatim_(config.verbatim), target_needs_(targets) {
+  source_.keeps_texts_with_no_target = targets.are_found_by_model;
+  // A label that a file happens to have says nothing about the targets that a model will find.
+  if (need == Need::kTextsAndAnyLabels && targets.are_found_by_model) need = Need::kTexts;
   const bool reads_labels = need != Need::kTexts;
   if (reads_labels && (config.label_column.empty() || !label_map_.empty())) source_.make_rereadable();
   table_ = open_reviews(source_, config, reads_labels);
@@ -67,18 +71,26 @@ ReviewReader::ReviewReader(Source source, const InputConfig& config, Need need)
   if (reads_labels && rows_.sample().empty()) source_.fail("it has no rows; export it again");
 
   const TableProfile profile(columns().size(), rows_.sample());
-  if (reads_labels && !config.label_column.empty()) choice_.label = find_column(config.label_column, "--label-column");
+  if (reads_labels && !config.label_column.empty()) choice_.label = find_column(config.label_column, "label_column");
   choose_texts(config, profile, need);
   if (reads_labels && !choice_.label) choose_labels(config, profile, need);
   if (choice_.label) {
     const size_t label = *choice_.label;
     if (std::ranges::count(choice_.texts, label) > 0) {
-      source_.fail("one column cannot be both text and label; set --text-column and --label-column to two of {}",
-                   numbered(columns()));
+      source_.fail("one column cannot be both text and label; set {} and {} to two of {}", setting_name("text_column"),
+                   setting_name("label_column"), numbered(columns()));
     }
     if (!label_map_.empty()) fit_label_map(config, label);
   }
   log_choice();
+  if (targets.column == TargetNeeds::Column::kRequired && !choice_.target) {
+    source_.fail("the model answers about a target in each text, and no column looks like one; set {} to one of {}",
+                 setting_name("target_column"), numbered(columns()));
+  }
+}
+
+std::string ReviewReader::kept_by_verbatim(std::string_view what) {
+  return fmt::format("{} ({} keeps them)", what, setting_name("verbatim"));
 }
 
 void ReviewReader::choose_texts(const InputConfig& config, const TableProfile& profile, Need need) {
@@ -86,8 +98,7 @@ void ReviewReader::choose_texts(const InputConfig& config, const TableProfile& p
     choice_.texts = find_several(columns(), config.text_column);
     if (choice_.texts.empty()) {
       // The message names the one that is missing.
-      for (const auto name : split(config.text_column, ','))
-        choice_.texts.push_back(find_column(name, "--text-column"));
+      for (const auto name : split(config.text_column, ',')) choice_.texts.push_back(find_column(name, "text_column"));
     }
     choice_.text = choice_.texts[0];
     choose_targets(config, need);
@@ -97,25 +108,25 @@ void ReviewReader::choose_texts(const InputConfig& config, const TableProfile& p
   choice_.text = only_choice(finder.likely_columns(), "text");
   choose_targets(config, need);
   // The offset of a target, given or found, counts from the start of one cell.
-  const bool has_offsets = choice_.target || config.keeps_bare_texts;
+  const bool has_offsets = choice_.target || target_needs_.are_found_by_model;
   choice_.texts = has_offsets ? std::vector{choice_.text} : finder.parts_around(choice_.text);
   const auto others = finder.passed_over(choice_.text);
   if (!others.empty()) {
-    source_.note("not read as text: column {}; --text-column names the columns to read",
-                 with_examples(others, columns(), rows_.sample()));
+    source_.note("not read as text: column {}; {} names the columns to read",
+                 with_examples(others, columns(), rows_.sample()), setting_name("text_column"));
   }
 }
 
 void ReviewReader::choose_targets(const InputConfig& config, Need need) {
-  if (config.target_column == kNoColumn) return;
+  if (config.target_column == kNoColumn || target_needs_.column == TargetNeeds::Column::kIgnored) return;
   choice_.target = config.target_column.empty() ? likely_target_column(columns(), rows_.sample(), choice_.text)
-                                                : find_column(config.target_column, "--target-column");
+                                                : find_column(config.target_column, "target_column");
   // Labels such as "good" may stand in their texts too.
   const bool is_label = choice_.target == choice_.label || (need == Need::kTextsAndLabels && columns().size() == 2);
   if (config.target_column.empty() && is_label) choice_.target.reset();
   if (!choice_.target) return;
   if (!config.offset_column.empty()) {
-    choice_.offset = find_column(config.offset_column, "--offset-column");
+    choice_.offset = find_column(config.offset_column, "offset_column");
   } else if (const auto found = std::ranges::find_if(columns(), may_name_offsets); found != columns().end()) {
     choice_.offset = found - columns().begin();
   }
@@ -158,10 +169,11 @@ void ReviewReader::fit_label_map(const InputConfig& config, size_t column) {
 size_t ReviewReader::only_choice(const std::vector<size_t>& likely, std::string_view what) const {
   if (likely.size() == 1) return likely[0];
   const bool is_text = what == "text";
+  const std::string setting = setting_name(fmt::format("{}_column", what));
   if (!likely.empty()) {
     const auto several = is_text ? fmt::format(", or to several, as in {},{}", likely[0] + 1, likely[1] + 1) : "";
-    source_.fail("the {0} could be in any of the columns {1}; set --{0}-column to one of them{2}", what,
-                 with_examples(likely, columns(), rows_.sample()), several);
+    source_.fail("the {} could be in any of the columns {}; set {} to one of them{}", what,
+                 with_examples(likely, columns(), rows_.sample()), setting, several);
   }
   if (columns().size() == 1) {
     source_.fail(
@@ -170,8 +182,8 @@ size_t ReviewReader::only_choice(const std::vector<size_t>& likely, std::string_
   std::vector<size_t> unused(columns().size());
   std::iota(unused.begin(), unused.end(), 0);
   for (const size_t column : choice_.texts) std::erase(unused, column);
-  source_.fail("{0}no column looks like the {1}; set --{1}-column to one of {2}",
-               is_text ? "" : "it has no labels: ", what, with_examples(unused, columns(), rows_.sample()));
+  source_.fail("{}no column looks like the {}; set {} to one of {}", is_text ? "" : "it has no labels: ", what, setting,
+               with_examples(unused, columns(), rows_.sample()));
 }
 
 void ReviewReader::log_choice() const {
@@ -185,12 +197,12 @@ void ReviewReader::log_choice() const {
   source_.note("{}", message);
 }
 
-void ReviewReader::require_targets() const {
-  if (choice_.target) return;
-  source_.fail(
-      "the model answers about a target in each text, and no column looks like one; set --target-column to "
-      "one of {}",
-      numbered(columns()));
+SourceColumns ReviewReader::chosen_names() const {
+  const auto name_of = [&](std::optional<size_t> column) { return column ? columns()[*column] : ""; };
+  SourceColumns names{
+      .label = name_of(choice_.label), .target = name_of(choice_.target), .offset = name_of(choice_.offset)};
+  for (const size_t column : choice_.texts) names.texts.push_back(columns()[column]);
+  return names;
 }
 
 std::optional<Span> ReviewReader::locate_target(const Row& row) {
@@ -216,9 +228,9 @@ const std::vector<std::string>& ReviewReader::columns() const {
   return table_->columns();
 }
 
-size_t ReviewReader::find_column(std::string_view name, std::string_view flag) const {
+size_t ReviewReader::find_column(std::string_view name, std::string_view key) const {
   if (const auto column = find_by_name_or_position(columns(), name)) return *column;
-  throw InputError(R"({}: it has no column "{}"; set {} to one of {})", source_.name(), name, flag,
+  throw InputError(R"({}: it has no column "{}"; set {} to one of {})", source_.name(), name, setting_name(key),
                    numbered(columns()));
 }
 
@@ -264,9 +276,9 @@ std::string ReviewReader::label(const Row& row) const {
   auto label = label_map_(cell);
   if (!label) {
     source_.fail_at(row.line,
-                    R"("{0:.40}" is no rating out of {1}; set --label-map to the scale, as in stars/10, or add a rule )"
+                    R"("{0:.40}" is no rating out of {1}; set {2} to the scale, as in stars/10, or add a rule )"
                     "for it, as in `stars, {0:.40}=`, which leaves it unlabelled",
-                    printable(cell), label_map_.scale());
+                    printable(cell), label_map_.scale(), setting_name("label_map"));
   }
   return std::move(*label);
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "data_util/dataset/labelled_rows.h"
 #include "data_util/table/column_profile.h"
 #include "data_util/table/label_map.h"
 #include "data_util/table/label_spelling.h"
@@ -28,18 +29,17 @@ class ReviewReader {
     std::vector<size_t> texts;  // `text` and the columns that are joined to it, in the order of reading
   };
 
-  ReviewReader(const Path& path, const InputConfig& config, Need need)
-      : ReviewReader(tables::Source(path), config, need) {}
-  ReviewReader(tables::Source source, const InputConfig& config, Need need);
+  // Throws InputError if a column that it needs is missing or in doubt.
+  ReviewReader(const Path& path, const InputConfig& config, Need need, TargetNeeds targets = {})
+      : ReviewReader(tables::Source(path), config, need, targets) {}
+  ReviewReader(tables::Source source, const InputConfig& config, Need need, TargetNeeds targets = {});
 
   const std::vector<std::string>& columns() const;
   const Choice& choice() const { return choice_; }
+  SourceColumns chosen_names() const;
 
-  // Throws InputError if there is no column of targets.
-  void require_targets() const;
-
-  // The position of the column that the user named, or numbered from 1, with `flag`. Throws InputError.
-  size_t find_column(std::string_view name, std::string_view flag) const;
+  // The position of the column that the user named, or numbered from 1, in the setting `key`. Throws InputError.
+  size_t find_column(std::string_view name, std::string_view key) const;
 
   // Gives every row, those with no text or no label too.
   bool next(Row& row);
@@ -61,6 +61,8 @@ class ReviewReader {
   size_t only_choice(const std::vector<size_t>& likely, std::string_view what) const;
   void log_choice() const;
 
+  static std::string kept_by_verbatim(std::string_view what);
+
   std::string decoded(std::string_view cell) const;
   bool has_several_labels(const Row& row) const;
   std::optional<Span> locate_target(const Row& row);
@@ -68,12 +70,13 @@ class ReviewReader {
   tables::Source source_;
   tables::LabelMap label_map_;
   bool is_verbatim_;
+  TargetNeeds target_needs_;
   std::unique_ptr<TableReader> table_;
   tables::LookAhead rows_;
   Choice choice_;
   std::optional<Span> target_ = Span{};
-  tables::Tally stock_lines_{"stock lines for no review, read as no text (--verbatim keeps them)"};
-  tables::Tally several_labels_{"rows with a list of several labels, left unlabelled (--verbatim keeps them)"};
+  tables::Tally stock_lines_{kept_by_verbatim("stock lines for no review, read as no text")};
+  tables::Tally several_labels_{kept_by_verbatim("rows with a list of several labels, left unlabelled")};
   tables::Tally absent_{"targets that are not in their text"};
   tables::Tally repeated_{"targets that stand twice with no offset, of which the first is taken"};
   tables::Tally misplaced_{"offsets that miss their target, of which the nearest is taken"};

@@ -8,6 +8,7 @@
 #include <spdlog/spdlog.h>
 
 #include "data_util/table/table.h"
+#include "data_util/text/words.h"
 #include "getConfig/input_error.h"
 #include "getConfig/strings.h"
 
@@ -34,7 +35,7 @@ bool parse_numbers(std::string_view text, std::vector<float>& numbers) {
 
 class VectorTable {
  public:
-  VectorTable(const Config& config, WordCounts training, Vocabulary& vocabulary)
+  VectorTable(const DataConfig& config, WordCounts training, Vocabulary& vocabulary)
       : path_(config.word_vectors), training_(training), vocabulary_(vocabulary), most_words_(config.vocabulary_size) {
     const int64_t training_words = std::ranges::count_if(training.counts, [](int64_t count) { return count > 0; });
     room_for_others_ = most_words_ - 1 - training_words;
@@ -43,7 +44,10 @@ class VectorTable {
   void read(std::string_view line, int64_t number) {
     const auto spelling = line.substr(0, line.find_first_of(kGaps));
     const auto rest = line.substr(spelling.size());
-    if (width_ == 0 && !learn_width(line, rest, number)) return;
+    if (width_ == 0) {
+      const bool is_entry = learn_width(line, rest, number);
+      if (!is_entry) return;
+    }
     ++lines_;
     const auto& words = splitter_.split(spelling);
     if (words.size() != 1) return;
@@ -56,10 +60,11 @@ class VectorTable {
     const Match match = word == spelling ? Match::kExact : Match::kFolded;
     matches_.resize(vocabulary_.size() + 1);
     if (known != Vocabulary::kAbsent && matches_[known] >= match) return;
-    if (!parse(rest, number)) return;
+    const bool is_one_word = parse(rest, number);
+    if (!is_one_word) return;
 
     const size_t row = vocabulary_.add(word);
-    room_for_others_ -= is_other ? 1 : 0;
+    if (is_other) --room_for_others_;
     matches_[row] = match;
     values_.resize(vocabulary_.size() * width_);
     std::ranges::copy(numbers_, &values_[row * width_]);
@@ -72,7 +77,7 @@ class VectorTable {
     for (int32_t row = 0; row < vocabulary_.size(); ++row) {
       const int64_t count = matches_[row] == Match::kNone ? 0 : training_.of(vocabulary_.num2word(row));
       tokens += count;
-      words += count > 0 ? 1 : 0;
+      if (count > 0) ++words;
     }
     if (tokens == 0) {
       throw InputError("{} has a vector for no word of the training texts; is it for their language?", path_.string());
@@ -126,7 +131,7 @@ class VectorTable {
 
 }  // namespace
 
-std::vector<float> read_word_vectors(const Config& config, WordCounts training, Vocabulary& vocabulary) {
+std::vector<float> read_word_vectors(const DataConfig& config, WordCounts training, Vocabulary& vocabulary) {
   VectorTable table(config, training, vocabulary);
   InputConfig as_utf8;  // as every such file is; a guess from its rare words could only be worse
   as_utf8.encoding = "utf-8";

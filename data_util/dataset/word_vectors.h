@@ -22,6 +22,6 @@ struct WordCounts {
 // Streams config.word_vectors, a GloVe or word2vec text file, and logs how much of the training texts it covers.
 // Returns a row for each word of `vocabulary`, of zeros if the file lacks it. While vocabulary_size allows, the
 // vocabulary gains the rare training words that have a vector and the file's first words, which new texts will need.
-std::vector<float> read_word_vectors(const Config& config, WordCounts training, Vocabulary& vocabulary);
+std::vector<float> read_word_vectors(const DataConfig& config, WordCounts training, Vocabulary& vocabulary);
 
 }  // namespace sentio

@@ -32,7 +32,8 @@ AtomicFile::AtomicFile(fs::path path)
   if (path_.has_parent_path()) fs::create_directories(path_.parent_path());
   const int descriptor = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
   if (descriptor < 0) fail_to_write(path_);
-  if (::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  const bool is_locked = ::flock(descriptor, LOCK_EX | LOCK_NB) == 0;
+  if (!is_locked && errno == EWOULDBLOCK) {
     ::close(descriptor);
     throw InputError("another run is writing {}; wait for it, or name another file", path_.string());
   }
@@ -101,7 +102,8 @@ FileLock::FileLock(const fs::path& path, Mode mode) {
   fs::create_directories(path.parent_path(), shown_by_open);
   descriptor_ = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail_to_write(path);
-  is_held_elsewhere_ = ::flock(descriptor_, mode == kWait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  const bool is_locked = ::flock(descriptor_, mode == kWait ? LOCK_EX : LOCK_EX | LOCK_NB) == 0;
+  is_held_elsewhere_ = !is_locked && errno == EWOULDBLOCK;
 }
 
 FileLock::~FileLock() {
@@ -124,6 +126,12 @@ void MappedFile::forget(std::string_view part) const {
   if (start >= size_) return;
   const size_t into_page = start % ::sysconf(_SC_PAGESIZE);
   ::madvise(static_cast<char*>(data_) + start - into_page, part.size() + into_page, MADV_DONTNEED);
+}
+
+bool file_mentions(const fs::path& path, std::string_view text) {
+  constexpr size_t kBytesSearched = 4 << 20;
+  if (!fs::is_regular_file(path)) return false;
+  return MappedFile(path).bytes().substr(0, kBytesSearched).find(text) != std::string_view::npos;
 }
 
 MappedFile::~MappedFile() {

@@ -92,6 +92,9 @@ class MappedFile {
   size_t size_ = 0;
 };
 
+// Whether `path` is a file with `text` in its first few megabytes. Throws InputError if it cannot be read.
+bool file_mentions(const std::filesystem::path& path, std::string_view text);
+
 template <typename Range>
 std::string_view bytes_of(const Range& values) {
   return {reinterpret_cast<const char*>(std::data(values)), std::size(values) * sizeof(*std::data(values))};

@@ -5,6 +5,7 @@
 #include "data_util/io/hash.h"
 #include "data_util/io/random.h"
 #include "getConfig/input_error.h"
+#include "getConfig/setting_name.h"
 
 namespace sentio {
 namespace {
@@ -25,7 +26,8 @@ fs::file_time_type stamped_time(const Path& path, std::string_view verb) {
 }
 
 [[noreturn]] void refuse(const Path& path, std::string_view cause) {
-  throw InputError("{} {}, so it is left as it is; choose another name, or pass --overwrite", path.string(), cause);
+  throw InputError("{} {}, so it is left as it is; choose another name, or set {}", path.string(), cause,
+                   setting_name("overwrite"));
 }
 
 void require_writable(const Path& path) {
@@ -37,7 +39,8 @@ void require_writable(const Path& path) {
 void refuse_to_replace(const Path& input, const Path& output, std::string_view key) {
   std::error_code absent;
   if (fs::equivalent(input == "-" ? "/dev/stdin" : input, output, absent)) {
-    throw InputError("{} is the input, which is never replaced; give {} another name", output.string(), key);
+    throw InputError("{} is the input, which is never replaced; give {} another name", output.string(),
+                     setting_name(key));
   }
 }
 
@@ -51,17 +54,15 @@ void require_unedited_output(const Path& path, std::string_view verb) {
 
 void stamp_output(AtomicFile& file, std::string_view verb) {
   file.before_rename = [verb = std::string(verb)](const Path& finished) {
-    std::error_code ignored;  // the next run then asks for --overwrite
+    std::error_code ignored;  // the next run then asks for `overwrite`
     fs::last_write_time(finished, stamped_time(finished, verb), ignored);
   };
 }
 
 void require_own_file(const Path& path, std::string_view signature) {
-  constexpr size_t kStart = 4 << 20;
   if (!fs::is_regular_file(path) || fs::is_empty(path)) return;
   require_writable(path);
-  const MappedFile file(path);
-  if (file.bytes().substr(0, kStart).find(signature) == std::string_view::npos) refuse(path, "is not sentio's");
+  if (!file_mentions(path, signature)) refuse(path, "is not sentio's");
 }
 
 }  // namespace sentio

@@ -3,68 +3,46 @@
 #include <fmt/format.h>
 
 #include "data_util/dataset/builder.h"
-#include "data_util/dataset/prepare.h"
-#include "execute/reports/findings.h"
-#include "execute/reports/marked_texts.h"
+#include "execute/tasks/model_predictor.h"
+#include "execute/tasks/task.h"
 #include "execute/training/cross_validation.h"
 
 namespace sentio {
 namespace {
 
-constexpr std::string_view kTestSplitInWords = "the test split, which picked nothing";
-
-// Rows, and the logits that a model which never saw them gave.
-struct HeldOut {
-  Examples rows;
-  std::vector<Logits> logits;
-};
-
-HeldOut out_of_fold(const Config& config, const Dataset& data, int folds, const TrainHooks& hooks) {
-  auto logits = predict_out_of_fold(config, data, data.train, data.valid, folds, hooks);
-  HeldOut held_out;
-  for (size_t i = 0; i < logits.size(); ++i) {
-    if (logits[i].empty()) continue;
-    held_out.rows.push_back(data.train[i]);
-    held_out.logits.push_back(std::move(logits[i]));
-  }
-  return held_out;
+std::unique_ptr<Scorer> score_split(const Model& model, const Dataset& data, const Examples& split) {
+  auto scorer = task_of(model.schema).make_scorer(model.schema);
+  scorer->score(ModelPredictor(model), data.labelled_rows(split));
+  return scorer;
 }
 
-Assessment assess_extractor(const Config& config, const Dataset& data, Model& model) {
-  const auto sources = sources_of(config);
-  const auto read = [&](const Examples& split) {
-    MarkedTexts texts(model.labels);
-    for (const Example& row : split) texts.add(data.quote(row, sources), row.target_bytes, row.label);
-    texts.find_targets(Predictor(model));
-    return texts;
-  };
-  model.usual_length = median_length(data.train);  // which an earlier release's checkpoint lacks
-  model.calibration = read(data.valid).calibration();
-  const auto scored = std::make_shared<MarkedTexts>(read(data.test));
-  return {scored->report(SeenTexts(data.train, data.valid), kTestSplitInWords),
-          [scored](const Path& path) { scored->write_mistakes(path); }};
+std::unique_ptr<Scorer> score_out_of_fold(const TrainingSetup& setup, const TokenizedData& data, const Schema& schema,
+                                          int folds, const TrainHooks& hooks) {
+  const auto predictions = predict_out_of_fold(setup, data, folds, hooks);
+  const auto rows = data.dataset->labelled_rows(data.dataset->train);
+  auto scorer = task_of(schema).make_scorer(schema);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (!predictions[i].is_empty()) scorer->add(rows[i], predictions[i]);
+  }
+  return scorer;
 }
 
 }  // namespace
 
-Assessment assess(const Config& config, const Dataset& data, Model& model, const TrainHooks& hooks) {
-  if (config.finds_targets()) return assess_extractor(config, data, model);
-  const auto score = [&](const Examples& rows) { return HeldOut{rows, Predictor(model).logits(rows)}; };
-  const int folds = folds_for(config, std::ssize(data.train) + std::ssize(data.valid) + std::ssize(data.test));
-  const HeldOut tuning = folds > 0 ? out_of_fold(config, data, folds, hooks) : score(data.valid);
-  model.calibration = calibrate(tuning.logits, tuning.rows);
-
-  const bool by_folds = folds > 0 && data.test.empty();
-  const HeldOut scored = by_folds ? tuning : score(data.test);
-  const auto outcomes = outcomes_of(Predictor(model), scored.logits, scored.rows);
-  const auto sources = sources_of(config);
-  std::vector<Finding> mistakes;
-  for (const size_t i : worst_mistakes(outcomes, kMistakesListed)) {
-    mistakes.push_back({kDisagreement, outcomes[i], data.quote(scored.rows[i], sources)});
+Assessment assess(const TrainingSetup& setup, const TokenizedData& data, Model& model, const TrainHooks& hooks) {
+  const Dataset& dataset = *data.dataset;
+  const int64_t rows = std::ssize(dataset.train) + std::ssize(dataset.valid) + std::ssize(dataset.test);
+  const int folds = folds_for(setup.training.folds, setup.is_pretrained(), rows);
+  auto held_out = folds > 0 ? score_out_of_fold(setup, data, model.schema, folds, hooks)
+                            : score_split(model, dataset, dataset.valid);
+  model.calibration = held_out->calibrate();
+  if (folds > 0 && dataset.test.empty()) {
+    Report report = held_out->report({}, fmt::format("{}-fold cross-validation", folds));
+    return {std::move(report), std::move(held_out)};
   }
-  return {by_folds ? make_report(outcomes, model.labels, {}, fmt::format("{}-fold cross-validation", folds))
-                   : make_report(outcomes, model.labels, SeenTexts(data.train, data.valid), kTestSplitInWords),
-          [labels = model.labels, mistakes](const Path& path) { write_findings(mistakes, labels, path, "train"); }};
+  auto test = score_split(model, dataset, dataset.test);
+  Report report = test->report(SeenTexts(dataset.train, dataset.valid), "held-out test rows");
+  return {std::move(report), std::move(test)};
 }
 
 }  // namespace sentio

@@ -4,88 +4,91 @@
 #include <map>
 
 #include "data_util/dataset/prepare.h"
-#include "data_util/io/hash.h"
 #include "data_util/io/outputs.h"
 #include "data_util/table/table.h"
 #include "execute/jobs/encoder_choice.h"
 #include "execute/runtime/machine.h"
+#include "execute/tasks/task.h"
 #include "execute/training/cross_validation.h"
-#include "getConfig/input_error.h"
 
 namespace sentio {
 namespace {
 
-// The files are gone when this returns, and live on only in the mapping.
-std::unique_ptr<Dataset> prepare_in_memory(Config config) {
-  const TemporaryFolder folder;
-  config.npz_data = folder / "prepared.npz";
-  config.vocabulary_file = folder / "vocabulary.txt";
-  config.valid_fraction = 0;
-  config.valid_data.clear();
-  return prepare_data(config);
+// For each of `rows`: calibrated, and the same for a text's repeats as for the training row that stands for them.
+Outcomes outcomes_of(const Examples& rows, const Dataset& data, const std::vector<Prediction>& out_of_fold) {
+  const auto key_of = [](const Example& row) { return std::pair(row.token_hash(), row.target); };
+  const Logits no_opinion(data.schema.labels().size());  // where no other fold had a row
+  std::map<std::pair<uint64_t, Span>, size_t> training_row;
+  std::vector<Logits> logits;
+  std::vector<int32_t> true_labels;
+  for (size_t i = 0; i < data.train.size(); ++i) {
+    training_row.emplace(key_of(data.train[i]), i);
+    logits.push_back(out_of_fold[i].is_empty() ? no_opinion : out_of_fold[i].value().logits);
+    true_labels.push_back(data.train[i].label);
+  }
+  const double temperature = calibrate(logits, true_labels).temperature;
+  Outcomes outcomes;
+  for (const Example& row : rows) {
+    outcomes.emplace_back(Value::from_logits(logits[training_row.at(key_of(row))], temperature), row.label);
+  }
+  return outcomes;
 }
 
-// A text's repeats get the logits of the row that stands for it.
-std::vector<Logits> logits_of(const Examples& rows, const Examples& distinct, const std::vector<Logits>& logits) {
-  const auto key_of = [](const Example& row) { return std::pair(hash_bytes(bytes_of(row.tokens)), row.target); };
-  std::map<std::pair<uint64_t, Span>, const Logits*> by_text;
-  for (size_t i = 0; i < distinct.size(); ++i) by_text.emplace(key_of(distinct[i]), &logits[i]);
-  std::vector<Logits> all;
-  for (const Example& row : rows) all.push_back(*by_text.at(key_of(row)));
-  return all;
-}
-
-std::vector<Finding> find_problems(const Outcomes& outcomes, const Examples& rows, const Dataset& data,
-                                   const std::vector<Source>& sources) {
-  // With a slight lean against a label, the model is the likelier one to be wrong.
+std::vector<Finding> find_problems(const Outcomes& outcomes, const Examples& rows, const Dataset& data) {
+  const auto as_read = data.labelled_rows(rows);
+  // Where the label scores more than this, the model is the likelier one to be wrong.
   constexpr float kDoubtfulScore = 0.25;
   std::vector<Finding> findings;
   for (const size_t i : worst_mistakes(outcomes, rows.size())) {
     if (outcomes[i].label_score > kDoubtfulScore) break;
-    findings.push_back({kWrongLabel, outcomes[i], data.quote(rows[i], sources)});
+    findings.push_back({kWrongLabel, outcomes[i], quote(as_read[i])});
   }
   // Each row after the first of equal texts, about the same target if they have one.
   std::map<std::pair<uint64_t, Span>, size_t> first_with;
   for (size_t i = 0; i < rows.size(); ++i) {
-    const Example& first = rows[first_with.try_emplace({rows[i].text_hash, rows[i].target}, i).first->second];
-    if (&first == &rows[i]) continue;
-    findings.push_back({first.label == rows[i].label ? kDuplicate : kConflict, outcomes[i],
-                        data.quote(rows[i], sources), data.quote(first, sources)});
+    const size_t first = first_with.try_emplace({rows[i].text_hash, rows[i].target}, i).first->second;
+    if (first == i) continue;
+    const auto problem = rows[first].label == rows[i].label ? kDuplicate : kConflict;
+    findings.push_back({problem, outcomes[i], quote(as_read[i]), quote(as_read[first])});
   }
   std::ranges::stable_partition(findings, [](const Finding& finding) { return finding.problem != kDuplicate; });
   return findings;
 }
 
+void check_output(const OutputConfig& output, const Sources& sources) {
+  if (output.out.empty()) return;
+  for (const auto& source : sources.all()) refuse_to_replace(source.path, output.out, "out");
+  if (!output.overwrite) require_unedited_output(output.out, "audit");
+  create_table(output.out, {"problem"});  // an unusable name fails now, and not after the training
+}
+
 }  // namespace
 
-Audit audit(Config config, const TrainHooks& hooks) {
-  if (config.finds_targets())
-    throw InputError("an audit checks labels, and cannot use model = extractor; leave it out");
-  check_sources(config);
-  if (!config.out.empty()) {
-    for (const auto& source : sources_of(config)) refuse_to_replace(source.path, config.out, "--out");
-    if (!config.overwrite) require_unedited_output(config.out, "audit");
-    create_table(config.out, {"problem"});  // an unusable name fails now, and not after the training
-  }
+Audit audit(const Config& config, const TrainHooks& hooks) {
+  // With targets or without, this model's task must give one label for each row.
+  task_of(unit_for(config, /*data_has_targets=*/true)).require_one_label("an audit");
+  const Sources sources = sources_of(config);
+  check_sources(config, sources);
+  check_output(config, sources);
   use_machine(config);
-  const int folds = std::max(2, config.folds.value_or(5));
-  config.folds = folds;
-  config.time_budget.reset();  // which is for one run, and is stored in its folder
-  config = choose_encoder(config);
-  const auto data = prepare_in_memory(config);
-  hooks.on_start();
-  auto logits = predict_out_of_fold(config, *data, data->train, {}, folds, hooks);
-  for (auto& row : logits) row.resize(data->labels.size());  // no opinion, where no other fold had a row
-  Model calibrated{.config = config, .labels = data->labels};
-  calibrated.calibration = calibrate(logits, data->train);
 
-  Examples rows = data->train;
-  rows.insert(rows.end(), data->repeats.begin(), data->repeats.end());
+  const int folds = std::max(2, config.folds.value_or(5));
+  const TrainingSetup setup(config, choose_encoder(config, sources.train));
+  const auto pretrained = tokenizer_of_encoder(setup.choice);
+  DatasetSpec spec = dataset_spec(config, pretrained.get());
+  spec.data.valid_fraction = 0;  // every row is audited
+  spec.folds = folds;
+  const TokenizedData data(build_dataset({sources.train}, spec), pretrained);
+  const Dataset& dataset = *data.dataset;
+  hooks.on_start();
+  const auto predictions = predict_out_of_fold(setup, data, folds, hooks);
+
+  Examples rows = dataset.train;
+  rows.insert(rows.end(), dataset.repeats.begin(), dataset.repeats.end());
   std::ranges::sort(rows, {}, &Example::row);
-  const auto outcomes = outcomes_of(Predictor(calibrated), logits_of(rows, data->train, logits), rows);
-  auto findings = find_problems(outcomes, rows, *data, sources_of(config));
-  if (!config.out.empty()) write_findings(findings, data->labels, config.out, "audit");
-  return {data->labels, std::ssize(rows), std::move(findings)};
+  auto findings = find_problems(outcomes_of(rows, dataset, predictions), rows, dataset);
+  if (!config.out.empty()) write_findings(findings, dataset.schema.labels(), config.out, "audit");
+  return {dataset.schema.labels(), std::ssize(rows), std::move(findings)};
 }
 
 }  // namespace sentio

@@ -2,6 +2,7 @@
 
 #include "execute/reports/findings.h"
 #include "execute/training/hooks.h"
+#include "getConfig/config.h"
 
 namespace sentio {
 
@@ -16,6 +17,6 @@ struct Audit {
 
 // Checks the labels of config.train_data against out-of-fold predictions and against each other. Writes the findings
 // to config.out, if that is set.
-Audit audit(Config config, const TrainHooks& hooks = {});
+Audit audit(const Config& config, const TrainHooks& hooks = {});
 
 }  // namespace sentio

@@ -11,14 +11,14 @@ namespace sentio {
 struct Compression {
   struct Figures {
     int64_t bytes = 0;
-    double texts_per_second = 0;  // already tokenized
+    double texts_per_second = 0;
     std::optional<double> accuracy;
   };
 
   Figures before, after;
   int64_t rows = 0;  // 0 if there was nothing to compare them on
   std::string scored_on;
-  double agreement = 0;  // the share of the rows that get the same label from both
+  double agreement = 0;  // the share of the rows that get the same answers from both
 };
 
 // Writes a smaller model to config.out: in int8 unless the precision is fp32, and distilled if there is a student.

@@ -1,13 +1,19 @@
 #pragma once
 
-#include "execute/prediction/predictor.h"
+#include "data_util/batch/augment.h"
+#include "execute/prediction/model.h"
 #include "execute/training/hooks.h"
 
 namespace sentio {
 
-// A small model that answers as the teacher does on config.texts and on variants of them. It never sees the
-// texts of `kept_out`.
-Model distil(const Predictor& teacher, const Config& config, const Examples& kept_out, const Path& checkpoints,
-             const TrainHooks& hooks);
+struct DistillationOptions {
+  std::optional<int> epochs;
+  int seed = 0;
+  Path model_dir;
+  Path checkpoints;
+};
+
+// A small model that answers as the teacher does on these examples, and on variants of them.
+Model distil(const Model& teacher, OwnedExamples examples, const DistillationOptions& options, const TrainHooks& hooks);
 
 }  // namespace sentio

@@ -1,15 +1,21 @@
 #pragma once
 
 #include "data_util/batch/augment.h"
+#include "data_util/dataset/labelled_rows.h"
 #include "execute/prediction/model.h"
 
-// The user's files, as a model's tokens.
 namespace sentio {
 
-// The texts of config.texts that are `wanted`. Most long ones are divided into sentences, which teach more.
-OwnedExamples read_lessons(const Model& model, const Config& config, const std::function<bool(const Example&)>& wanted);
+// The texts of these files, with no labels. Most long ones are divided into sentences, which teach more.
+OwnedRows read_distillation_texts(const Schema& schema, const Paths& files, const InputConfig& input);
 
-// The labelled rows of these files.
-OwnedExamples read_examples(const Model& model, const Paths& files, const InputConfig& config);
+// The distinct ones among `texts` as tokens, without any that are also `held_out`.
+OwnedExamples distinct_examples(const Tokenizer& tokenizer, std::span<const LabelledRow> texts,
+                                std::span<const LabelledRow> held_out);
+
+// Equal for the same question to a model.
+inline uint64_t key_of(const Example& row) {
+  return mix(row.token_hash(), row.target.begin);
+}
 
 }  // namespace sentio

@@ -2,10 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
-#include "data_util/dataset/prepare.h"
 #include "data_util/io/hash.h"
 #include "data_util/io/outputs.h"
 #include "data_util/io/quiet_log.h"
+#include "execute/prediction/model.h"
 #include "execute/runtime/machine.h"
 #include "execute/storage/model_folder.h"
 #include "execute/training/run_identity.h"
@@ -23,7 +23,7 @@ struct Candidate {
 };
 
 struct Survey {
-  bool has_targets = false;
+  Unit unit = {};
   int64_t rows = 0;  // a text's targets make one
   int64_t words = 0;
   int64_t chinese = 0;  // characters
@@ -31,27 +31,34 @@ struct Survey {
   int64_t english = 0;  // its commonest words
 };
 
-Survey survey_data(const Config& config) {
+void count_words(const std::vector<std::string_view>& words, const ModelConfig& model, Survey& survey) {
   static const Vocabulary common_english("the\nand\nis\nwas\nit\nthis\nof\nto\nnot\nwith\nvery\nbut\nyou\nthat\n");
+  const bool truncates = model.long_text == LongText::kTruncate;
+  ++survey.rows;
+  survey.words += truncates ? std::min<int64_t>(words.size(), model.sentence_size) : std::ssize(words);
+  for (const auto word : words) {
+    size_t at = 0;
+    const char32_t letter = next_letter(word, at);
+    if (letter >= U'一' && letter <= U'\u9FFF') ++survey.chinese;
+    if (letter >= 'a' && letter <= 'z') ++survey.ascii;
+    if (common_english.word2num(word) >= 0) ++survey.english;
+  }
+}
+
+Survey survey_data(const std::vector<Source>& sources, const InputConfig& input, const ModelConfig& model) {
   Survey survey;
   WordSplitter splitter;
-  const QuietLog quiet;  // prepare is about to say the same
-  read_labelled_rows(training_sources_of(config), config, [&, last = uint64_t{0}](const LabelledRow& row) mutable {
-    survey.has_targets = row.target.has_value();
-    if (row.target && std::exchange(last, hash_text(row.text)) == hash_text(row.text)) return true;
-    const auto& words = splitter.split(row.text);
-    ++survey.rows;
-    survey.words +=
-        config.long_text == "truncate" ? std::min<int64_t>(words.size(), config.sentence_size) : std::ssize(words);
-    for (const auto word : words) {
-      size_t at = 0;
-      const char32_t letter = next_letter(word, at);
-      survey.chinese += letter >= U'一' && letter <= U'\u9FFF' ? 1 : 0;
-      survey.ascii += letter >= 'a' && letter <= 'z' ? 1 : 0;
-      survey.english += common_english.word2num(word) >= 0 ? 1 : 0;
-    }
+  uint64_t last_text = 0;
+  const auto add = [&](const LabelledRow& row) {
+    survey.unit = unit_for(model, row.target.has_value());
+    const uint64_t text = hash_text(row.text);
+    const bool is_another_target = row.target && text == last_text;
+    last_text = text;
+    if (!is_another_target) count_words(splitter.split(row.text), model, survey);
     return true;
-  });
+  };
+  const QuietLog quiet;  // prepare is about to say the same
+  for (const Source& source : sources) read_labelled_rows(source, input, target_needs_in_training(model), add);
   return survey;
 }
 
@@ -77,7 +84,7 @@ struct Estimate {
     // Subwords outnumber words; a weight costs six operations a token, and the optimizer as much as 100 tokens do.
     const auto rows =
         static_cast<int64_t>(survey.rows * (config.valid_data.empty() ? 1 - config.valid_fraction : 1)) + 1;
-    const Plan plan = plan_training(config, rows, survey.has_targets);
+    const Plan plan = plan_training({config, {encoder.name, config.max_steps}}, survey.unit, rows);
     const double tokens = plan.batch_size * (1.15 * survey.words / survey.rows + 2) + 100;
     steps = plan.steps(rows);
     step_seconds = 1.15 * 6 * encoder.layer_weights * tokens / flops_per_second;  // with validation and checkpoints
@@ -87,16 +94,17 @@ struct Estimate {
   double step_seconds;
 };
 
-// The encoder's name and the steps that fit.
-json choose(const Config& config) {
-  const Survey survey = survey_data(config);
+// Its max_steps is set only if the budget cuts the plan short.
+EncoderChoice choose(const Config& config, const std::vector<Source>& train,
+                     std::optional<std::chrono::seconds> time_budget) {
+  const Survey survey = survey_data(train, config, config);
   auto [language, candidates] = candidates_for(survey);
   if (!config.encoder.empty()) {
     const Architecture named(read_model_config(files_of_model(config.encoder), config.encoder));
-    candidates = {{config.encoder, weights_in_layers(named.config)}};
+    candidates = {{config.encoder, weights_in_layers(named.fit({}))}};
   }
   const double speed = flops_per_second();
-  const double budget = config.time_budget ? 0.9 * static_cast<double>(config.time_budget->count()) : HUGE_VAL;
+  const double budget = time_budget ? 0.9 * static_cast<double>(time_budget->count()) : HUGE_VAL;
   // Half of the plan on a better encoder is worth more than all of it on a worse one.
   const auto chosen = std::find_if(candidates.begin(), candidates.end() - 1, [&](const Candidate& candidate) {
     const Estimate estimate(config, survey, candidate, speed);
@@ -107,32 +115,36 @@ json choose(const Config& config) {
   if (config.encoder.empty())
     spdlog::info("For {} text, the encoder is {}: {} MB to download once", language, chosen->name, chosen->megabytes);
   spdlog::info("Training should take about {:.0f} min on this machine{}", std::ceil(steps * estimate.step_seconds / 60),
-               config.time_budget ? fmt::format(": {} steps fit the budget", steps) : "; time_budget sets a limit");
-  return {{"encoder", chosen->name}, {"max_steps", steps < estimate.steps ? json(steps) : json()}};
-}
-
-Config with_choice(Config config, const json& choice) {
-  if (config.encoder.empty()) config.encoder = choice.at("encoder").get<std::string>();
-  if (!choice.at("max_steps").is_null()) config.max_steps = choice["max_steps"].get<int>();
-  return config;
+               time_budget ? fmt::format(": {} steps fit the budget", steps) : "; time_budget sets a limit");
+  EncoderChoice choice{chosen->name, std::nullopt};
+  if (steps < estimate.steps) choice.max_steps = static_cast<int>(steps);
+  return choice;
 }
 
 }  // namespace
 
-Config choose_encoder(const Config& config, const Path& record) {
-  if (config.preset != "best") return config;
-  if (!config.time_budget) return with_choice(config, choose(config));
-  // A budget's outcome depends on a timing, so it is stored: the same command must mean the same run.
+EncoderChoice choose_encoder(const Config& config, const std::vector<Source>& train) {
+  if (config.preset != Preset::kBest) return choice_as_given(config);
+  return {choose(config, train, std::nullopt).encoder, config.max_steps};
+}
+
+EncoderChoice choose_within_budget(const Config& config, const std::vector<Source>& train, const Path& record) {
+  if (!config.time_budget) return choose_encoder(config, train);
   if (!config.overwrite) require_own_file(record, "\"job\"");
-  json job{weight_settings(config), config.time_budget->count()};
-  for (const auto& source : training_sources_of(config)) job.push_back(hash_path(source.path));
-  json choice = std::filesystem::exists(record) ? read_json(record) : json::object();
-  if (choice["job"] != hash_bytes(job.dump())) {
-    choice = choose(config);
-    choice["job"] = hash_bytes(job.dump());
-    write_file(record, choice.dump(2));
+  EncoderChoice choice = choice_as_given(config);
+  json job{weight_settings(config, choice), config.time_budget->count()};
+  for (const Source& source : train) job.push_back(source.content_hash());
+  const uint64_t job_hash = hash_bytes(job.dump());
+
+  json stored = std::filesystem::exists(record) ? read_json(record) : json::object();
+  if (stored["job"] != job_hash) {
+    const auto [encoder, max_steps] = choose(config, train, config.time_budget);
+    stored = {{"encoder", encoder}, {"max_steps", max_steps ? json(*max_steps) : json()}, {"job", job_hash}};
+    write_file(record, stored.dump(2));
   }
-  return with_choice(config, choice);
+  if (choice.encoder.empty()) choice.encoder = stored.at("encoder").get<std::string>();
+  if (!stored.at("max_steps").is_null()) choice.max_steps = stored["max_steps"].get<int>();
+  return choice;
 }
 
 }  // namespace sentio

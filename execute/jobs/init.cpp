@@ -5,6 +5,7 @@
 
 #include "data_util/dataset/labels.h"
 #include "data_util/dataset/review_reader.h"
+#include "data_util/dataset/source.h"
 #include "data_util/io/files.h"
 #include "data_util/io/outputs.h"
 #include "data_util/io/quiet_log.h"
@@ -12,6 +13,7 @@
 #include "execute/runtime/embedded.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"
+#include "getConfig/setting_name.h"
 #include "getConfig/strings.h"
 
 namespace sentio {
@@ -69,7 +71,7 @@ std::string text_entry(const ReviewReader& reader) {
 std::string survey(const Path& data, const InputConfig& config) {
   LabelCollector labels;
   std::vector<int64_t> counts;
-  read_labelled_rows({{data}}, config, [&](const LabelledRow& row) {
+  read_labelled_rows({data}, config, {}, [&](const LabelledRow& row) {
     if (is_blank(row.text)) return false;
     const size_t label = labels.add(row);
     counts.resize(std::max(counts.size(), label + 1));
@@ -110,15 +112,15 @@ std::string job_for(const Path& data, const Path& job, const InputConfig& config
 
 }  // namespace
 
-Path write_first_job(const Path& data, const Config& config) {
+Path write_first_job(const Path& data, const InputConfig& input, const OutputConfig& output) {
   if (data == "-") throw InputError("a job reads its data more than once; save it as a file");
   const Path name = data.empty() ? "config" : fs::weakly_canonical(data).stem();
-  Path job = config.out.empty() ? Path(name) += ".ini" : config.out;
-  if (lower_case(job.extension().string()) != ".ini") throw InputError("--out must end in .ini");
-  if (data.empty()) return write_sample(job, config.overwrite);
-  refuse_to_replace(data, job, "--out");
-  if (!config.overwrite) require_unedited_output(job, "init");
-  write_stamped(job, job_for(data, job, config));
+  Path job = output.out.empty() ? Path(name) += ".ini" : output.out;
+  if (lower_case(job.extension().string()) != ".ini") throw InputError("{} must end in .ini", setting_name("out"));
+  if (data.empty()) return write_sample(job, output.overwrite);
+  refuse_to_replace(data, job, "out");
+  if (!output.overwrite) require_unedited_output(job, "init");
+  write_stamped(job, job_for(data, job, input));
   return job;
 }
 

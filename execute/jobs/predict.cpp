@@ -1,111 +1,110 @@
 #include "execute/jobs/predict.h"
 
 #include <charconv>
-#include <deque>
 
 #include <spdlog/spdlog.h>
 
 #include "data_util/dataset/review_reader.h"
-#include "data_util/io/outputs.h"
 #include "data_util/table/read/formats.h"
-#include "data_util/text/targets.h"
+#include "execute/tasks/task.h"
 #include "getConfig/input_error.h"
+#include "getConfig/setting_name.h"
 #include "getConfig/strings.h"
 
 namespace sentio {
 namespace {
 
 constexpr size_t kMostGroups = 10'000;
+constexpr size_t kWordsExplained = 10;
 
-void add_to(LabelCounts& counts, const Prediction& prediction) {
-  for (const Mention& target : prediction.targets) ++counts.by_label[target.label];
-  if (prediction.is_unreadable) {
-    ++counts.unreadable;
-  } else if (prediction.has_label()) {
-    ++counts.by_label[prediction.label()];
-  } else if (prediction.targets.empty()) {
-    ++counts.unanswered;
-  }
+// Answers at or below this confidence are marked for review.
+double review_cutoff(const Calibration& calibration, double target) {
+  if (const auto cutoff = calibration.cutoff_for(target)) return cutoff->confidence;
+  spdlog::warn(
+      "The model's {} held-out rows cannot support an accuracy of {}, so every row is marked. Lower the "
+      "target, or train on more labelled rows",
+      calibration.rows, target);
+  return 1;
 }
 
-// Takes chunks of rows from predictions to the summary and the output file.
+void add_to(LabelCounts& counts, const Prediction& prediction) {
+  if (prediction.is_unreadable) {
+    ++counts.unreadable;
+    return;
+  }
+  if (prediction.answers.empty()) ++counts.unanswered;
+  for (const Answer& answer : prediction.answers) ++counts.by_label[answer.value().label];
+}
+
+// Answers chunks of rows, and sums them up.
 class PredictionJob {
  public:
-  PredictionJob(const Predictor& predictor, const Config& config, std::vector<std::string> columns,
-                const AnswerSink& sink)
-      : predictor_(predictor), config_(config), answerer_(predictor, config), sink_(sink) {
-    summary_.counts.by_label.resize(predictor.model().labels.size());
-    summary_.targets = TargetTally(predictor.model().labels.size());
-    if (config.out.empty()) return;
-    if (!config.overwrite) {
-      require_unedited_output(config.out, "predict");
-      if (predictor.model().config.finds_targets()) require_unedited_output(table_of_targets(config.out), "predict");
+  PredictionJob(const Predictor& predictor, const std::vector<std::string>& columns, const OutputConfig& output,
+                PredictionSink& sink)
+      : predictor_(predictor),
+        explains_(output.explain),
+        sink_(sink),
+        no_counts_{std::vector<int64_t>(predictor.schema().labels().size())},
+        summary_{no_counts_, TargetTally(predictor.schema().labels().size(), sink.wants_quotes())} {
+    const Task& task = task_of(predictor.schema());
+    if (output.explain) task.require_one_label(setting_name("explain"));
+    if (output.target_accuracy) {
+      task.require_one_label(setting_name("target_accuracy"));
+      cutoff_ = review_cutoff(predictor.info().calibration, *output.target_accuracy);
     }
-    std::ranges::copy(answerer_.columns(), std::back_inserter(columns));
-    output_ = create_table(config.out, columns);
-    stamp_output(output_->file(), "predict");
+    sink.start(columns);
   }
 
-  void answer(std::span<Row> rows, const std::vector<Query>& queries, std::optional<size_t> group_column) {
-    auto predictions = predictor_.predict(queries);
-    std::vector<Answer> answers;
-    answers.reserve(rows.size());
-    for (size_t i = 0; i < rows.size(); ++i) {
-      const Answer& answer = answers.emplace_back(answerer_.complete(std::move(predictions[i]), queries[i]));
-      count(answer, group_column ? &rows[i].cells[*group_column].text : nullptr);
+  void answer(Chunk& chunk, std::optional<size_t> group_column) {
+    chunk.predictions = predictor_.predict(chunk.queries);
+    for (size_t i = 0; i < chunk.queries.size(); ++i) {
+      annotate(chunk.queries[i], chunk.predictions[i]);
+      count(chunk.queries[i], chunk.predictions[i]);
+      if (group_column) add_to(counts_of(chunk.rows[i].cells[*group_column].text), chunk.predictions[i]);
     }
-    sink_(answers);
-    for (size_t i = 0; output_ && i < rows.size(); ++i) {
-      std::ranges::move(answerer_.cells(answers[i]), std::back_inserter(rows[i].cells));
-      output_->write(rows[i]);
-    }
+    sink_.take(chunk);
   }
 
   PredictionSummary finish() {
-    if (output_) output_->commit();
-    if (output_ && predictor_.model().config.finds_targets()) {
-      summary_.targets.write(table_of_targets(config_.out), predictor_.model().labels);
-    }
-    report_cut_texts(cut_, predictor_.model().config);
+    log_truncated_texts(truncated_, predictor_.info().sentence_size);
     return std::move(summary_);
   }
 
  private:
-  void count(const Answer& answer, const std::string* group) {
-    summary_.to_review += answer.needs_review ? 1 : 0;
-    cut_ += answer.cut ? 1 : 0;
-    add_to(summary_.counts, answer);
-    if (group) add_to(counts_of(*group), answer);
-    for (const Mention& target : answer.targets) summary_.targets.add(target, answer.query.text);
-    if (!answer.query.target.empty() && answer.has_label()) {
-      summary_.targets.add({answer.query.target, answer.label(), answer.confidence()}, answer.query.text);
+  void annotate(const Query& query, Prediction& prediction) const {
+    if (cutoff_ && prediction.is_unreadable) prediction.needs_review = true;
+    if (!prediction.has_label()) return;
+    if (cutoff_)
+      prediction.needs_review = prediction.value().confidence <= *cutoff_ || predictor_.is_unfamiliar(query.text);
+    if (explains_) prediction.explanation = predictor_.explain(query, prediction, kWordsExplained);
+  }
+
+  void count(const Query& query, const Prediction& prediction) {
+    if (prediction.needs_review) ++summary_.to_review;
+    if (prediction.is_truncated) ++truncated_;
+    add_to(summary_.counts, prediction);
+    if (!prediction.has_label()) return;
+    for (const Answer& answer : prediction.answers) {
+      if (!answer.about.empty()) summary_.targets.add(answer, query.text);
     }
   }
 
   LabelCounts& counts_of(const std::string& group) {
-    LabelCounts& counts = summary_.groups[group];
-    counts.by_label.resize(summary_.counts.by_label.size());
+    LabelCounts& counts = summary_.groups.try_emplace(group, no_counts_).first->second;
     if (summary_.groups.size() > kMostGroups) {
-      throw InputError("--group-by {} has more than {} different values; name a column with fewer", config_.group_by,
-                       kMostGroups);
+      throw InputError("the column of {} has more than {} different values; name one with fewer",
+                       setting_name("group_by"), kMostGroups);
     }
     return counts;
   }
 
   const Predictor& predictor_;
-  const Config& config_;
-  Answerer answerer_;
-  const AnswerSink& sink_;
-  std::unique_ptr<TableWriter> output_;
+  bool explains_;
+  std::optional<double> cutoff_;
+  PredictionSink& sink_;
+  LabelCounts no_counts_;
   PredictionSummary summary_;
-  int64_t cut_ = 0;
-};
-
-// Rows of a file, and what the model is asked about each.
-struct Chunk {
-  std::vector<Row> rows;
-  std::deque<std::string> texts;  // which the queries point into
-  std::vector<Query> queries;
+  int64_t truncated_ = 0;
 };
 
 Chunk read_chunk(ReviewReader& reader, int64_t most_rows) {
@@ -122,93 +121,61 @@ Chunk read_chunk(ReviewReader& reader, int64_t most_rows) {
   return chunk;
 }
 
+// 0 if it is not one.
+int whole_number(std::string_view text) {
+  int value = 0;
+  const char* stop = std::from_chars(text.begin(), text.end(), value).ptr;
+  return stop == text.end() ? value : 0;
+}
+
 // The rows [first, end) that `shard` picks.
 std::pair<int64_t, int64_t> rows_of_shard(tables::Source& file, const InputConfig& input, const std::string& shard) {
   if (shard.empty()) return {0, INT64_MAX};
   const auto parts = split(shard, '/');
-  const auto number = [&](size_t index) {
-    int value = 0;
-    const bool is_whole =
-        parts.size() == 2 && std::from_chars(parts[index].begin(), parts[index].end(), value).ptr == parts[index].end();
-    return is_whole ? value : 0;
-  };
-  if (number(0) < 1 || number(0) > number(1))
+  const int number = whole_number(parts.front());
+  const int shards = parts.size() == 2 ? whole_number(parts.back()) : 0;
+  if (number < 1 || number > shards) {
     throw InputError(R"(shard is "{}", but must be K/N with K from 1 to N, such as 2/8)", shard);
+  }
   file.make_rereadable();
   int64_t rows = 0;
   const auto table = tables::open_source(file.quiet(), input);
   for (Row row; table->next(row);) ++rows;
-  const int64_t first = rows * (number(0) - 1) / number(1);
-  const int64_t end = rows * number(0) / number(1);
+  const int64_t first = rows * (number - 1) / shards;
+  const int64_t end = rows * number / shards;
   spdlog::info("Shard {} has {} of the {} rows, from row {}", shard, end - first, rows, first + 1);
   return {first, end};
 }
 
 }  // namespace
 
-PredictionSummary predict_file(const Predictor& predictor, const Path& file, const Config& config,
-                               const AnswerSink& sink) {
-  refuse_to_replace(file, config.out, "--out");
-  if (predictor.model().config.finds_targets()) refuse_to_replace(file, table_of_targets(config.out), "--out");
-  const InputConfig input = input_for(predictor.model(), config);
+PredictionSummary predict_file(const Predictor& predictor, const Path& file, const InputConfig& input,
+                               const OutputConfig& output, PredictionSink& sink) {
+  const TargetNeeds targets = task_of(predictor.schema()).needs_to_predict();
   tables::Source source(file);
-  const auto [first_row, end_row] = rows_of_shard(source, input, config.shard);
-  ReviewReader reader(std::move(source), input, ReviewReader::Need::kTexts);
+  source.keeps_texts_with_no_target = targets.are_found_by_model;  // so that a shard counts the reader's rows
+  const auto [first_row, end_row] = rows_of_shard(source, input, output.shard);
+  ReviewReader reader(std::move(source), input, ReviewReader::Need::kTexts, targets);
   Row skipped;
   for (int64_t row = 0; row < first_row; ++row) reader.next(skipped);
-  if (predictor.model().has_targets) reader.require_targets();
   std::optional<size_t> group_column;
-  if (!config.group_by.empty()) group_column = reader.find_column(config.group_by, "--group-by");
-  PredictionJob job(predictor, config, reader.columns(), sink);
+  if (!output.group_by.empty()) group_column = reader.find_column(output.group_by, "group_by");
+  PredictionJob job(predictor, reader.columns(), output, sink);
 
   for (int64_t rows_left = end_row - first_row; rows_left > 0;) {
     Chunk chunk = read_chunk(reader, rows_left);
     if (chunk.rows.empty()) break;
     rows_left -= std::ssize(chunk.rows);
-    job.answer(chunk.rows, chunk.queries, group_column);
+    job.answer(chunk, group_column);
   }
   return job.finish();
 }
 
-PredictionSummary predict_texts(const Predictor& predictor, const std::vector<Question>& questions,
-                                const Config& config, const AnswerSink& sink) {
-  if (!config.shard.empty()) throw InputError("--shard divides a file, and not --text");
-  const bool needs_targets = predictor.model().has_targets;
-  std::vector<Row> rows;
-  std::vector<Query> queries;
-  for (const auto& [text, targets] : questions) {
-    if (targets.empty() == needs_targets) {
-      throw InputError("{}",
-                       needs_targets
-                           ? "this model answers about a target; follow each --text with a --target"
-                           : "this model takes no --target; train one, not an extractor, on data with a target column");
-    }
-    if (targets.empty()) {
-      rows.push_back({{{text}}});
-      queries.push_back({text});
-    }
-    for (const auto& target : targets) {
-      rows.push_back({{{text}, {target}}});
-      queries.push_back({text, require_target(text, target)});
-    }
-  }
-  std::vector<std::string> columns{"text"};
-  if (needs_targets) columns.emplace_back("target");
-  PredictionJob job(predictor, config, columns, sink);
-  job.answer(rows, queries, std::nullopt);
+PredictionSummary predict_rows(const Predictor& predictor, const std::vector<std::string>& columns, Chunk chunk,
+                               const OutputConfig& output, PredictionSink& sink) {
+  PredictionJob job(predictor, columns, output, sink);
+  job.answer(chunk, std::nullopt);
   return job.finish();
-}
-
-Path table_of_targets(const Path& out) {
-  return Path(out).replace_extension(".targets" + out.extension().string());
-}
-
-Span require_target(std::string_view text, std::string_view target, std::optional<double> offset) {
-  if (target.size() > kLongestTarget) throw InputError("a target is over the limit of {} bytes", kLongestTarget);
-  const auto places = find_target(text, target, offset);
-  if (places.empty())
-    throw InputError(R"(the target "{:.60}" is not in its text; give it as it is written there)", target);
-  return places[0];
 }
 
 }  // namespace sentio

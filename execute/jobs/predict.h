@@ -1,18 +1,18 @@
 #pragma once
 
-#include <functional>
+#include <deque>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "execute/prediction/answer.h"
+#include "data_util/table/table.h"
+#include "execute/prediction/predictor.h"
 #include "execute/reports/target_tally.h"
 
 namespace sentio {
 
 struct LabelCounts {
-  std::vector<int64_t> by_label;  // rows or, from an extractor, targets
+  std::vector<int64_t> by_label;  // of the answers
   int64_t unanswered = 0;         // rows with no text, or no target
   int64_t unreadable = 0;         // rows that the model cannot read
 
@@ -21,32 +21,40 @@ struct LabelCounts {
 
 struct PredictionSummary {
   LabelCounts counts;
-  std::map<std::string, LabelCounts> groups;  // with group_by
   TargetTally targets;
+  std::map<std::string, LabelCounts> groups = {};  // with group_by
   int64_t to_review = 0;
 };
 
-using AnswerSink = std::function<void(const std::vector<Answer>&)>;
-
-// Answers every row of a file, in order and in constant memory. With config.out, also writes the file with the
-// answers added.
-PredictionSummary predict_file(const Predictor& predictor, const Path& file, const Config& config,
-                               const AnswerSink& sink);
-
-// A text, and the targets in it to ask about.
-struct Question {
-  std::string text;
-  std::vector<std::string> targets = {};
+// Rows of a table, each with its query and, once it is answered, its prediction.
+struct Chunk {
+  std::vector<Row> rows;
+  std::deque<std::string> texts;  // for the queries to point into
+  std::vector<Query> queries;
+  std::vector<Prediction> predictions;
 };
 
-// The same, for texts at hand. Throws InputError if their targets do not suit them or the model.
-PredictionSummary predict_texts(const Predictor& predictor, const std::vector<Question>& questions,
-                                const Config& config, const AnswerSink& sink);
+// Where predictions go.
+class PredictionSink {
+ public:
+  virtual ~PredictionSink() = default;
 
-// Where an extractor's counts by target go, beside `out`.
-Path table_of_targets(const Path& out);
+  // Whether the summary should quote each target's sentences, which takes time.
+  virtual bool wants_quotes() const = 0;
 
-// Where `target` first stands in the text, or at `offset` if it is there. Throws InputError if it is absent.
-Span require_target(std::string_view text, std::string_view target, std::optional<double> offset = {});
+  // Called first, with the names of the rows' cells.
+  virtual void start(const std::vector<std::string>& columns) = 0;
+
+  // It may change the rows.
+  virtual void take(Chunk& chunk) = 0;
+};
+
+// Answers every row of a file, in order and in constant memory.
+PredictionSummary predict_file(const Predictor& predictor, const Path& file, const InputConfig& input,
+                               const OutputConfig& output, PredictionSink& sink);
+
+// The same, for rows at hand.
+PredictionSummary predict_rows(const Predictor& predictor, const std::vector<std::string>& columns, Chunk chunk,
+                               const OutputConfig& output, PredictionSink& sink);
 
 }  // namespace sentio

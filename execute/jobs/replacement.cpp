@@ -6,8 +6,9 @@
 #include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
-#include "execute/reports/extraction_score.h"
 #include "execute/storage/model_folder.h"
+#include "execute/tasks/model_predictor.h"
+#include "execute/tasks/task.h"
 #include "getConfig/input_error.h"
 
 namespace sentio {
@@ -35,21 +36,20 @@ Examples unseen_rows(const Dataset& data, const SeenTexts& seen) {
   return rows;
 }
 
-// From the texts, since the two models have tokenizers of their own.
-std::vector<bool> rows_right(const Model& model, const Examples& rows, const Labels& labels) {
+bool is_right(const LabelledRow& row, const Prediction& prediction, const Labels& labels) {
+  if (row.names_no_target()) return prediction.answers.empty();
+  const int32_t label = labels.find(row.label);
+  return std::ranges::any_of(prediction.answers, [&](const Answer& answer) {
+    return answer.about == query_of(row).target && answer.value().label == label;
+  });
+}
+
+std::vector<bool> rows_right(const Predictor& predictor, const std::vector<LabelledRow>& rows) {
   std::vector<Query> queries;
-  for (const Example& row : rows) queries.push_back({row.text, row.target_bytes});
-  const auto predictions = Predictor(model).predict(queries);
-  std::vector<bool> right;
-  for (size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i].label == kNoLabel) {
-      right.push_back(predictions[i].targets.empty());
-      continue;
-    }
-    const int32_t label = model.labels.find(labels.names()[rows[i].label]);
-    const bool has_label = !predictions[i].scores.empty() && predictions[i].label() == label;
-    right.push_back(has_label || is_among({rows[i].target_bytes, label}, predictions[i].targets));
-  }
+  std::ranges::transform(rows, std::back_inserter(queries), query_of);
+  const auto predictions = predictor.predict(queries);
+  std::vector<bool> right(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) right[i] = is_right(rows[i], predictions[i], predictor.schema().labels());
   return right;
 }
 
@@ -64,29 +64,28 @@ Replacement::Replacement(const Path& folder) {
   if (!holds_our_model(folder)) return;
   try {
     seen_ = SeenTexts(folder);
-    old_report_ = read_report(folder);
     old_ = load_model(folder, {.only_predicts = true});
+    old_report_ = read_report(folder, old_->schema.unit);
   } catch (const InputError& error) {
     spdlog::warn("The model in {} does not load, so the new one replaces it: {}", folder.string(), error.what());
   }
 }
 
 Labels Replacement::spell_as_before(const Labels& labels) const {
-  if (!old_ || !have_same_labels(old_->labels, labels)) return labels;
+  if (!old_ || !have_same_labels(old_->schema.labels(), labels)) return labels;
   std::vector<std::string> names;
-  for (const auto& name : labels.names()) names.push_back(old_->labels.names()[old_->labels.find(name)]);
+  for (const auto& name : labels.names())
+    names.push_back(old_->schema.labels().names()[old_->schema.labels().find(name)]);
   if (names != labels.names()) spdlog::info("The labels keep the old model's names: {}", fmt::join(names, ", "));
   return Labels(names);
 }
 
 std::string Replacement::obstacle(const Model& fresh, const Report& report, const Dataset& data) const {
   if (!old_) return "";
-  if (old_->has_targets != fresh.has_targets || old_->config.finds_targets() != fresh.config.finds_targets()) {
-    return "it answers another kind of question";
-  }
-  if (!std::ranges::is_permutation(old_->labels.names(), fresh.labels.names())) {
-    return fmt::format("its labels are {}, and the old model's are {}", fmt::join(fresh.labels.names(), ", "),
-                       fmt::join(old_->labels.names(), ", "));
+  if (old_->schema.unit != fresh.schema.unit) return "it answers another kind of question";
+  if (!std::ranges::is_permutation(old_->schema.labels().names(), fresh.schema.labels().names())) {
+    return fmt::format("its labels are {}, and the old model's are {}", fmt::join(fresh.schema.labels().names(), ", "),
+                       fmt::join(old_->schema.labels().names(), ", "));
   }
   // An old model that could not show it either has nothing to lose. One with no report is taken on trust.
   const auto beats_guessing = [](const Report& figures) { return figures.value("beats_guessing", Report()) == true; };
@@ -98,9 +97,9 @@ std::string Replacement::obstacle(const Model& fresh, const Report& report, cons
 
 std::string Replacement::compare_scores(const Model& old, const Model& fresh, const Report& report,
                                         const Dataset& data) const {
-  const Examples rows = unseen_rows(data, seen_);
-  const auto before = rows_right(old, rows, fresh.labels);
-  const auto now = rows_right(fresh, rows, fresh.labels);
+  const auto rows = data.labelled_rows(unseen_rows(data, seen_));
+  const auto before = rows_right(ModelPredictor(old), rows);
+  const auto now = rows_right(ModelPredictor(fresh), rows);
   double lost = 0;
   double gained = 0;
   for (size_t i = 0; i < rows.size(); ++i) {

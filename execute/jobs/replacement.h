@@ -1,7 +1,9 @@
 #pragma once
 
 #include "data_util/dataset/dataset.h"
+#include "execute/prediction/model.h"
 #include "execute/reports/report.h"
+#include "execute/storage/seen_texts.h"
 
 namespace sentio {
 

@@ -7,7 +7,7 @@
 
 namespace sentio {
 
-// Deals texts of these lengths into batches that suit the model and the machine, and has the threads run `work` on
+// Groups texts of these lengths into batches that suit the model and the machine, and has the threads run `work` on
 // each, with no gradients. A text of length 0 is left out.
 void for_each_batch(const std::vector<int64_t>& lengths, const ModelConfig& config,
                     const std::function<void(const std::vector<int64_t>& texts)>& work);

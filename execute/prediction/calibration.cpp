@@ -9,21 +9,25 @@ namespace sentio {
 namespace {
 
 // The log loss has one minimum in the temperature: where the logit that the model expects equals the true label's.
-double fit_temperature(const std::vector<Logits>& logits, const Examples& rows) {
-  // One row's worth of doubt keeps a few rows that are all right from making the model certain.
-  const double doubt = 2.0 / static_cast<double>(rows.size() + 2);
+double fit_temperature(const std::vector<Logits>& logits, const std::vector<int32_t>& true_labels) {
+  // Label smoothing, worth one row, keeps a few rows that are all right from making the model certain.
+  const double smoothing = 2.0 / static_cast<double>(true_labels.size() + 2);
   double low = 0.05;
   double high = 50;
   while (high / low > 1.001) {
     const double middle = std::sqrt(low * high);
     double excess = 0;
-    for (size_t row = 0; row < rows.size(); ++row) {
+    for (size_t row = 0; row < true_labels.size(); ++row) {
       const auto& raw = logits[row];
       const double mean = std::reduce(raw.begin(), raw.end(), 0.0) / static_cast<double>(raw.size());
       excess += std::inner_product(raw.begin(), raw.end(), softmax(raw, middle).begin(), 0.0);
-      excess -= std::lerp(double{raw[rows[row].label]}, mean, doubt);
+      excess -= std::lerp(double{raw[true_labels[row]]}, mean, smoothing);
     }
-    (excess > 0 ? low : high) = middle;
+    if (excess > 0) {
+      low = middle;
+    } else {
+      high = middle;
+    }
   }
   return low;
 }
@@ -34,7 +38,10 @@ std::vector<float> softmax(const Logits& logits, double temperature) {
   const float most = std::ranges::max(logits);
   std::vector<float> scores(logits.size());
   double total = 0;
-  for (size_t i = 0; i < logits.size(); ++i) total += scores[i] = std::exp((logits[i] - most) / temperature);
+  for (size_t i = 0; i < logits.size(); ++i) {
+    scores[i] = std::exp((logits[i] - most) / temperature);
+    total += scores[i];
+  }
   for (float& score : scores) score /= total;
   return scores;
 }
@@ -54,13 +61,13 @@ std::optional<Cutoff> Calibration::cutoff_for(double accuracy) const {
   return std::nullopt;
 }
 
-Calibration calibrate(const std::vector<Logits>& logits, const Examples& rows) {
-  if (rows.empty()) return {};
-  Calibration calibration{fit_temperature(logits, rows), std::ssize(rows), {}};
+Calibration calibrate(const std::vector<Logits>& logits, const std::vector<int32_t>& true_labels) {
+  if (true_labels.empty()) return {};
+  Calibration calibration{fit_temperature(logits, true_labels), std::ssize(true_labels), {}};
   std::vector<std::pair<double, bool>> answers;  // confidence, wrong
-  for (size_t row = 0; row < rows.size(); ++row) {
+  for (size_t row = 0; row < true_labels.size(); ++row) {
     const auto scores = softmax(logits[row], calibration.temperature);
-    answers.emplace_back(std::ranges::max(scores), best_label(scores) != rows[row].label);
+    answers.emplace_back(std::ranges::max(scores), best_label(scores) != true_labels[row]);
   }
   std::ranges::sort(answers, std::greater());
 
@@ -73,7 +80,7 @@ Calibration calibrate(const std::vector<Logits>& logits, const Examples& rows) {
       next_kept += 1 + next_kept / 20;
     }
     ++above.rows;
-    above.errors += wrong ? 1 : 0;
+    if (wrong) ++above.errors;
   }
   calibration.cutoffs.push_back(above);
   return calibration;

@@ -5,8 +5,6 @@
 #include <span>
 #include <vector>
 
-#include "data_util/dataset/dataset.h"
-
 namespace sentio {
 
 // A model's raw scores for one text, one for each label.
@@ -32,6 +30,7 @@ struct Calibration {
   std::optional<Cutoff> cutoff_for(double accuracy) const;
 };
 
-Calibration calibrate(const std::vector<Logits>& logits, const Examples& rows);
+// Temperature scaling, from the logits of held-out rows.
+Calibration calibrate(const std::vector<Logits>& logits, const std::vector<int32_t>& true_labels);
 
 }  // namespace sentio

@@ -1,23 +1,12 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "execute/prediction/predictor.h"
+#include "execute/prediction/model.h"
+#include "execute/prediction/prediction.h"
 
 namespace sentio {
 
-struct Influence {
-  std::string_view word;  // a part of the text
-  int64_t offset = 0;     // in code points
-  float weight = 0;       // how far the label's log odds fall without the word; negative if they rise
-};
-
 // The `count` words that move the answer `label` most, either way, strongest first. Each word is removed in turn,
 // wherever it stands in its passage.
-std::vector<Influence> explain(const Predictor& predictor, const Query& query, int32_t label, size_t count);
-
-// "good (+1.20 at 4); slow (-0.31 at 13)"
-std::string in_words(const std::vector<Influence>& influences);
+std::vector<Influence> explain_by_removal(const Model& model, const Query& query, int32_t label, size_t count);
 
 }  // namespace sentio

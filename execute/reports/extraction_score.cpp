@@ -4,19 +4,20 @@
 
 namespace sentio {
 
-void ExtractionScore::add(const std::vector<Mention>& marked, const std::vector<Mention>& found) {
+void ExtractionScore::add(const std::vector<LabelledSpan>& marked, const std::vector<LabelledSpan>& found) {
   std::set<Span> places;
   std::set<std::pair<Span, int32_t>> distinct;
-  for (const Mention& target : marked) {
-    spans.marked += places.insert(target.place).second ? 1 : 0;
-    if (!distinct.emplace(target.place, target.label).second) continue;
-    ++labelled_spans.marked;
-    ++by_label[target.label].marked;
+  for (const LabelledSpan& target : marked) {
+    places.insert(target.place);
+    distinct.emplace(target.place, target.label);
   }
-  for (const Mention& target : found) {
+  spans.marked += std::ssize(places);
+  labelled_spans.marked += std::ssize(distinct);
+  for (const auto& [place, label] : distinct) ++by_label[label].marked;
+  for (const LabelledSpan& target : found) {
     const auto count = [](Matches& matches, bool is_right) {
       ++matches.found;
-      matches.right += is_right ? 1 : 0;
+      if (is_right) ++matches.right;
     };
     const bool is_right = distinct.contains({target.place, target.label});
     count(spans, places.contains(target.place));
@@ -25,7 +26,7 @@ void ExtractionScore::add(const std::vector<Mention>& marked, const std::vector<
   }
 }
 
-bool is_among(const Mention& target, const std::vector<Mention>& targets) {
+bool is_among(const LabelledSpan& target, const std::vector<LabelledSpan>& targets) {
   return std::ranges::any_of(targets,
                              [&](auto& one) { return one.place == target.place && one.label == target.label; });
 }

@@ -9,9 +9,10 @@
 
 namespace sentio {
 
-void keep_worst(std::vector<Finding>& findings, size_t count) {
-  std::ranges::stable_sort(findings, {}, [](const Finding& finding) { return finding.outcome.label_score; });
-  if (findings.size() > count) findings.erase(findings.begin() + count, findings.end());
+std::string format_score(float score) {
+  // From whole millionths, which is several times faster than printing a float.
+  const auto millionths = std::lround(score * 1e6);
+  return fmt::format("{}.{:06}", millionths / 1'000'000, millionths % 1'000'000);
 }
 
 std::vector<size_t> worst_mistakes(const Outcomes& outcomes, size_t count) {

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "data_util/dataset/labelled_rows.h"
+#include "data_util/dataset/labels.h"
 #include "execute/reports/metrics.h"
+#include "getConfig/config.h"
 
 // Lists that quote reviews. They are never written into a model's folder.
 namespace sentio {
@@ -24,11 +26,11 @@ struct Finding {
   std::optional<Quote> same_as = {};  // an earlier row with the same text
 };
 
-// Orders by how little the model believes the label, and keeps the first `count`.
-void keep_worst(std::vector<Finding>& findings, size_t count);
-
 // The positions of the rows that the model got wrong, worst first.
 std::vector<size_t> worst_mistakes(const Outcomes& outcomes, size_t count);
+
+// With six decimals.
+std::string format_score(float score);
 
 void write_findings(const std::vector<Finding>& findings, const Labels& labels, const Path& path,
                     std::string_view verb);

@@ -4,33 +4,6 @@
 #include <cmath>
 
 namespace sentio {
-namespace {
-
-double ratio(double part, int64_t whole) {
-  return whole == 0 ? 0 : part / static_cast<double>(whole);
-}
-
-}  // namespace
-
-Outcome::Outcome(const Prediction& prediction, int32_t true_label, uint64_t hash, Span about)
-    : label(true_label),
-      predicted(prediction.label()),
-      confidence(prediction.confidence()),
-      label_score(prediction.scores[true_label]),
-      tokens(prediction.tokens),
-      text_hash(hash),
-      target(about),
-      is_unreadable(prediction.is_unreadable) {}
-
-Outcomes outcomes_of(const Predictor& predictor, const std::vector<Logits>& logits, const Examples& examples) {
-  Outcomes outcomes;
-  outcomes.reserve(examples.size());
-  for (size_t i = 0; i < examples.size(); ++i) {
-    outcomes.emplace_back(predictor.from_logits(logits[i], examples[i].input()), examples[i].label,
-                          examples[i].text_hash, examples[i].target);
-  }
-  return outcomes;
-}
 
 Summary summarise(const Outcomes& outcomes, int32_t labels) {
   Summary summary;

@@ -5,29 +5,38 @@
 #include <cstdint>
 #include <vector>
 
-#include "execute/prediction/predictor.h"
+#include "execute/prediction/prediction.h"
 
 namespace sentio {
 
+// 0 if there is no whole.
+inline double ratio(double part, int64_t whole) {
+  return whole == 0 ? 0 : part / static_cast<double>(whole);
+}
+
 // How a model did on one labelled row.
 struct Outcome {
-  Outcome(const Prediction& prediction, int32_t true_label, uint64_t hash, Span about = {});
+  Outcome(const Value& value, int32_t true_label) : label(true_label) { take(value); }
+
+  void take(const Value& value) {
+    predicted = value.label;
+    confidence = value.confidence;
+    label_score = value.scores[label];
+  }
 
   bool right() const { return label == predicted; }
   double loss() const { return -std::log(std::max(label_score, 1e-30F)); }
 
   int32_t label;
-  int32_t predicted;
-  float confidence;
-  float label_score;  // what it gave the true label
-  int32_t tokens;
-  uint64_t text_hash;
+  int32_t predicted = 0;
+  float confidence = 0;
+  float label_score = 0;  // what it gave the true label
+  int32_t tokens = 0;
+  uint64_t text_hash = 0;
   Span target;
-  bool is_unreadable;
+  bool is_unreadable = false;
 };
 using Outcomes = std::vector<Outcome>;
-
-Outcomes outcomes_of(const Predictor& predictor, const std::vector<Logits>& logits, const Examples& examples);
 
 struct LabelScores {
   int64_t rows = 0;

@@ -4,6 +4,7 @@
 
 #include "execute/runtime/embedded.h"
 #include "execute/runtime/json_text.h"
+#include "getConfig/strings.h"
 
 namespace sentio {
 namespace {
@@ -14,14 +15,24 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
   }
 }
 
+// The scripts stand in one module, so they need not import each other.
+std::string without_imports(std::string_view script) {
+  std::string kept;
+  for (const auto line : split(script, '\n')) {
+    if (!line.starts_with("import ")) kept += std::string(line) + '\n';
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::string report_page(const nlohmann::json& report) {
   std::string data = to_text(report);
   replace_all(data, "<", "\\u003c");  // so that no label can close the script element
   std::string page(web_template("report.html"));
-  for (const std::string name : {"base.css", "report.css", "dom.js", "charts.js", "report.js"}) {
-    replace_all(page, "/* " + name + " */", web_template(name));
+  for (const std::string name : {"base.css", "report.css"}) replace_all(page, "/* " + name + " */", web_template(name));
+  for (const std::string name : {"dom.js", "charts.js", "report.js"}) {
+    replace_all(page, "/* " + name + " */", without_imports(web_template(name)));
   }
   replace_all(page, "/* report.json */", data);
   return page;

@@ -36,12 +36,12 @@ std::string sentence_around(Span target, std::string_view text) {
                      sentence.end == near.end && near.end < std::ssize(text) ? "…" : "");
 }
 
-void offer_example(std::vector<TargetTally::Example>& best, const Mention& target, std::string_view text) {
+void offer_example(std::vector<TargetTally::Example>& best, const Answer& answer, std::string_view text) {
   constexpr size_t kExamples = 3;
-  if (best.size() == kExamples && best.back().confidence >= target.confidence) return;
-  auto sentence = sentence_around(target.place, text);
+  if (best.size() == kExamples && best.back().confidence >= answer.value().confidence) return;
+  auto sentence = sentence_around(answer.about, text);
   if (std::ranges::count(best, sentence, &TargetTally::Example::sentence) > 0) return;
-  best.push_back({std::move(sentence), target.confidence});
+  best.push_back({std::move(sentence), answer.value().confidence});
   std::ranges::stable_sort(best, std::greater(), &TargetTally::Example::confidence);
   best.resize(std::min(best.size(), kExamples));
 }
@@ -51,20 +51,21 @@ void offer_example(std::vector<TargetTally::Example>& best, const Mention& targe
 std::string target_key(std::string_view target) {
   thread_local WordSplitter splitter;
   std::string key;
-  for (const auto word : splitter.split(target)) (key += without_number(word)) += ' ';
+  for (const auto word : splitter.split(target)) key += without_number(word) + ' ';
   return key;
 }
 
-void TargetTally::add(const Mention& target, std::string_view text) {
-  const auto spelling = target.place.of(text);
+void TargetTally::add(const Answer& answer, std::string_view text) {
+  const auto spelling = answer.about.of(text);
   Spellings& entry = by_key_[target_key(spelling)];
   entry.counts.resize(labels_);
   entry.examples.resize(labels_);
-  ++entry.counts[target.label];
+  ++entry.counts[answer.value().label];
   ++entry.total;
-  const int64_t uses = ++entry.uses[std::string(spelling)];
+  int64_t& uses = entry.uses[std::string(spelling)];
+  ++uses;
   if (entry.target.empty() || uses > entry.uses[entry.target]) entry.target = spelling;
-  offer_example(entry.examples[target.label], target, text);
+  if (keeps_examples_) offer_example(entry.examples[answer.value().label], answer, text);
 }
 
 std::vector<TargetTally::Entry> TargetTally::entries() const {
@@ -88,7 +89,10 @@ void TargetTally::write(const Path& path, const Labels& labels) const {
     std::ranges::transform(entry.counts, std::back_inserter(row.cells), number);
     for (const auto& examples : entry.examples) {
       std::string& quotes = row.cells.emplace_back().text;
-      for (const Example& example : examples) (quotes += quotes.empty() ? "" : "\n") += example.sentence;
+      for (const Example& example : examples) {
+        if (!quotes.empty()) quotes += '\n';
+        quotes += example.sentence;
+      }
     }
     table->write(row);
   }

@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "execute/prediction/predictor.h"
+#include "data_util/dataset/labels.h"
+#include "execute/prediction/prediction.h"
+#include "getConfig/config.h"
 
 namespace sentio {
 
@@ -28,9 +30,9 @@ class TargetTally {
     std::vector<std::vector<Example>> examples;  // by label, the surest first
   };
 
-  explicit TargetTally(int32_t labels = 0) : labels_(labels) {}
+  TargetTally(int32_t labels, bool keeps_examples) : labels_(labels), keeps_examples_(keeps_examples) {}
 
-  void add(const Mention& target, std::string_view text);
+  void add(const Answer& answer, std::string_view text);
 
   // The most mentioned first.
   std::vector<Entry> entries() const;
@@ -44,6 +46,7 @@ class TargetTally {
   };
 
   int32_t labels_;
+  bool keeps_examples_;
   std::map<std::string, Spellings> by_key_;
 };
 

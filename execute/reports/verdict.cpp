@@ -1,10 +1,8 @@
 #include "execute/reports/verdict.h"
 
 #include <cmath>
-#include <vector>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "getConfig/strings.h"
 
@@ -12,58 +10,16 @@ namespace sentio {
 namespace {
 
 using nlohmann::json;
-using Confusion = std::vector<std::vector<double>>;  // [true][predicted]
 
-constexpr double kClearGain = 0.1;
 constexpr double kLowRecall = 0.15;
 constexpr int64_t kRowsToTell = 5;
 
-// Whether the answers agree with the labels more than the same answers in any order would, but one time in a hundred.
-// This is the test of Cohen's kappa against 0.
-bool agrees_beyond_chance(const Confusion& confusion, double rows, double accuracy) {
-  constexpr double kZ = 2.33;
-  double chance = 0;
-  double third_moment = 0;
-  for (size_t label = 0; label < confusion.size(); ++label) {
-    double actual = 0;
-    double predicted = 0;
-    for (size_t other = 0; other < confusion.size(); ++other) {
-      actual += confusion[label].at(other) / rows;
-      predicted += confusion[other].at(label) / rows;
-    }
-    chance += actual * predicted;
-    third_moment += actual * predicted * (actual + predicted);
-  }
-  const double variance = (chance + chance * chance - third_moment) / rows;
-  return variance > 1e-12 && accuracy - chance > kZ * std::sqrt(variance);
-}
-
-bool looks_better_than_guessing(const json& report) {
-  return report.value("accuracy", 0.0) > report.value("majority_baseline", 1.0) + kClearGain;
-}
-
-// Null if the rows have only one label, and so cannot tell.
-json beats_guessing(const json& report) {
-  constexpr double kLeastF1 = 0.05;
-  if (report.contains("labelled_spans")) return report["labelled_spans"].at("f1") >= kLeastF1;
-  double labels = 0;
-  double recalls = 0;
-  for (const json& label : report.at("labels")) {
-    if (label.at("rows") == 0) continue;
-    ++labels;
-    recalls += label.at("recall").get<double>();
-  }
-  if (labels < 2) return nullptr;
-  // A model that finds a rare label may be worth having, though always giving the commonest scores more.
-  const bool is_useful = report.at("accuracy") > report.at("majority_baseline") || (recalls - 1) / labels >= kClearGain;
-  return is_useful && agrees_beyond_chance(report.at("confusion"), report.at("rows"), report.at("accuracy"));
-}
-
 }  // namespace
 
-void add_verdict(json& report) {
-  if (report.value("rows", 0) == 0) return;
-  report["beats_guessing"] = beats_guessing(report);
+void add_verdict(Report& report, const Report& beats_guessing) {
+  const bool looks_better = report.value("accuracy", 0.0) > report.value("majority_baseline", 1.0) + kClearGain;
+  report["beats_guessing"] = beats_guessing;
+  report["too_few_rows"] = beats_guessing == false && looks_better;
   json rare = json::array();
   for (const json& label : report.at("labels")) {
     if (label.at("rows") >= kRowsToTell && label.at("recall") < kLowRecall) rare.push_back(label.at("label"));
@@ -71,9 +27,9 @@ void add_verdict(json& report) {
   report["rarely_found"] = rare;
 }
 
-std::string verdict_in_words(const json& report) {
+std::string verdict_in_words(const Report& report) {
   std::string text;
-  if (report["beats_guessing"] == false && looks_better_than_guessing(report)) {
+  if (report["too_few_rows"] == true) {
     text = fmt::format("These {} rows are too few to show that the model is better than guessing.\n",
                        report["rows"].dump());
   } else if (report["beats_guessing"] == false) {
@@ -95,6 +51,12 @@ std::string verdict_in_words(const json& report) {
     text += fmt::format("The same holds for {} more labels.\n", more);
   }
   return text;
+}
+
+std::string unreadable_in_words(const Report& report, std::string_view consequence) {
+  const int64_t unreadable = report.value("unreadable", 0);
+  if (unreadable == 0) return "";
+  return fmt::format("It cannot read {} of the texts, which `predict` gives no label. {}\n", unreadable, consequence);
 }
 
 }  // namespace sentio

@@ -15,6 +15,7 @@
 
 #include "execute/runtime/thread_count.h"
 #include "getConfig/strings.h"
+#include "textClassifierModel/device_choice.h"
 #include "textClassifierModel/kernels/kernels.h"
 #include "textClassifierModel/runtime/device.h"
 #include "textClassifierModel/runtime/profile.h"
@@ -65,7 +66,7 @@ int threads_of_rank(ProcessGroup& group) {
   const std::string own = fmt::format("{} {}", host.data(), fmt::join(affinity_mask(), ","));
   CoreLimits limits = core_limits();
   limits.ranks_on_machine = group.local_size;
-  limits.ranks_on_mask = std::clamp<int>(std::ranges::count(group.gather(own), own), 1, group.local_size);
+  limits.ranks_on_mask = std::clamp<int>(std::ranges::count(group.all_gather(own), own), 1, group.local_size);
   return thread_count(limits);
 }
 
@@ -90,12 +91,12 @@ void remove_empty_openmp_mark() {
 
 }  // namespace
 
-void use_machine(const JobConfig& config) {
+void use_machine(const MachineConfig& config) {
   ProcessGroup alone;
   use_machine(config, alone);
 }
 
-void use_machine(const JobConfig& config, ProcessGroup& group) {
+void use_machine(const MachineConfig& config, ProcessGroup& group) {
   remove_empty_openmp_mark();
   keep_freed_memory();
   if (group.size > 1) {
@@ -110,7 +111,7 @@ void use_machine(const JobConfig& config, ProcessGroup& group) {
   if (config.profile) start_profile();
 }
 
-void use_cores(const JobConfig& config) {
+void use_cores(const MachineConfig& config) {
   static const int usable = thread_count(core_limits());  // before any thread has set its own count
   use_threads(config.threads.value_or(usable));
 }

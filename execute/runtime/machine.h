@@ -7,13 +7,13 @@
 
 namespace sentio {
 
-// Sets up the device, threads, memory and profiling for the work that this thread will start. The members of a team
+// Sets up the device, threads, memory and profiling for the work that this thread will start. The ranks of a group
 // share their machine, and all must make the call.
-void use_machine(const JobConfig& config);
-void use_machine(const JobConfig& config, ProcessGroup& group);
+void use_machine(const MachineConfig& config);
+void use_machine(const MachineConfig& config, ProcessGroup& group);
 
 // The threads alone, for each further thread that will run a model.
-void use_cores(const JobConfig& config);
+void use_cores(const MachineConfig& config);
 
 // What went wrong, in a line. For a lack of memory, it names the settings to lower.
 std::string explain_failure(const std::exception& error);

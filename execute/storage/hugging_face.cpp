@@ -6,6 +6,8 @@
 #include "execute/storage/torch_file.h"
 #include "execute/storage/weights.h"
 #include "getConfig/input_error.h"
+#include "getConfig/setting_name.h"
+#include "textClassifierModel/assembly.h"
 #include "textClassifierModel/backbones/architecture.h"
 #include "textClassifierModel/classifier.h"
 
@@ -14,26 +16,15 @@ namespace {
 
 using nlohmann::json;
 
-// With no weights yet. The encoder's sizes take the place of those in `settings`.
-Model assemble(const FileFinder& find, std::shared_ptr<const Architecture> architecture, Labels labels,
-               ModelConfig settings, bool has_targets) {
-  const ModelConfig& sizes = architecture->config;
-  settings.embedding_size = sizes.embedding_size;
-  settings.num_layers = sizes.num_layers;
-  settings.num_heads = sizes.num_heads;
-  settings.diff = sizes.diff;
-  settings.sentence_size = std::clamp(settings.sentence_size, 3, sizes.sentence_size);
-  settings.pooling = "mean";
-  settings.ngrams = 0;
-  Model model{.config = std::move(settings),
-              .labels = std::move(labels),
-              .tokenizer = load_subword_tokenizer(find),
-              .architecture = std::move(architecture),
-              .has_targets = has_targets};
-  if (model.tokenizer->size > model.architecture->vocabulary_size) {
+// With no weights yet.
+Model assemble(std::shared_ptr<const Architecture> architecture, const ModelConfig& settings, const Schema& schema,
+               std::shared_ptr<const Tokenizer> tokenizer) {
+  if (tokenizer->size > architecture->shape.vocabulary_size) {
     throw InputError("the tokenizer has more tokens than the model");
   }
-  model.classifier = make_classifier(model);
+  Model model(architecture->fit(settings), schema, std::move(tokenizer));
+  model.architecture = std::move(architecture);
+  model.build_classifier();
   return model;
 }
 
@@ -58,7 +49,8 @@ Labels labels_in(const json& stored) {
   const json names = stored.value("id2label", json{{"0", "LABEL_0"}, {"1", "LABEL_1"}});
   const json problem = stored.value("problem_type", json());
   if (names.size() < 2 || !(problem.is_null() || problem == "single_label_classification")) {
-    throw InputError("the model does not pick one label of several; fine-tune it with `sentio train --encoder`");
+    throw InputError("the model does not pick one label of several; fine-tune it by training with {} set to it",
+                     setting_name("encoder"));
   }
   std::vector<std::string> labels;
   labels.reserve(names.size());
@@ -69,13 +61,13 @@ Labels labels_in(const json& stored) {
 ModelConfig standard_head(const json& stored, const Architecture& architecture) {
   if (const auto classes = stored.value("architectures", json());
       classes.is_array() && classes.dump().find("SequenceClassification") == std::string::npos) {
-    throw InputError("the model is a {}, which gives a text no label; fine-tune it with `sentio train --encoder`",
-                     classes.dump());
+    throw InputError("the model is a {}, which gives a text no label; fine-tune it by training with {} set to it",
+                     classes.dump(), setting_name("encoder"));
   }
   ModelConfig settings;
-  settings.model = "transformer";
-  settings.sentence_size = stored.value("sentence_size", architecture.config.sentence_size);
-  settings.long_text = stored.value("long_text", "windows");
+  settings.model = ModelKind::kTransformer;
+  settings.sentence_size = stored.value("sentence_size", architecture.shape.longest_window());
+  settings.long_text = choice_named<LongText>(stored.value("long_text", "")).value_or(LongText::kWindows);
   settings.dropout_rate = std::clamp(stored.value("dropout_rate", 0.0), 0.0, 0.95);
   return settings;
 }
@@ -83,29 +75,31 @@ ModelConfig standard_head(const json& stored, const Architecture& architecture) 
 }  // namespace
 
 Model load_pretrained(const FileFinder& find, const json& stored, const std::optional<ModelConfig>& head,
-                      const Use& use) {
+                      const LoadOptions& options) {
   const auto architecture = std::make_shared<Architecture>(stored);  // first, to refuse another family by its name
   const ModelConfig settings = head ? *head : standard_head(stored, *architecture);
-  Model model = assemble(find, architecture, labels_in(stored), settings, head && stored.value("has_targets", false));
-  auto [tensors, path] = read_weights(find, *architecture->family);
-  load_weights(*model.classifier, std::move(tensors), path, use);
+  const Schema schema = schema_of_stored_model(stored, settings, labels_in(stored));
+  Model model = assemble(architecture, settings, schema, load_subword_tokenizer(find));
+  auto [tensors, path] = read_weights(find, architecture->family);
+  load_weights(*model.classifier, std::move(tensors), path, options);
   return model;
 }
 
-Model start_from_encoder(const Config& config, const Dataset& data) {
-  const auto find = files_of_model(config.encoder);
-  const auto architecture = std::make_shared<Architecture>(read_model_config(find, config.encoder));
-  Model model = assemble(find, architecture, data.labels, config, data.has_targets && !config.finds_targets());
-  torch::manual_seed(config.seed);
+Model start_from_encoder(const std::string& encoder, const ModelConfig& settings, const Schema& schema,
+                         std::shared_ptr<const Tokenizer> tokenizer, int seed) {
+  const auto find = files_of_model(encoder);
+  const auto architecture = std::make_shared<Architecture>(read_model_config(find, encoder));
+  Model model = assemble(architecture, settings, schema, std::move(tokenizer));
+  torch::manual_seed(seed);
   model.classifier->initialise();
-  const Family& family = *architecture->family;
+  const Family& family = architecture->family;
   auto [tensors, path] = read_weights(find, family);
   std::set<std::string> pretrained;
   for (const auto& [ours, theirs] : model.classifier->backbone().stored_names()) {
     pretrained.insert(theirs.begin(), theirs.end());
   }
   for (const auto& [name, tensor] : tensors) {
-    if (name.starts_with(family.head_dense)) pretrained.insert(name);
+    if (name.starts_with(family.head.dense)) pretrained.insert(name);
   }
   load_some_weights(*model.classifier, std::move(tensors), path,
                     [&](const auto& name) { return pretrained.contains(name); });
@@ -117,16 +111,16 @@ json pretrained_config(const Model& model) {
   for (const auto* outdated :
        {"id2label", "label2id", "num_labels", "_num_labels", "torch_dtype", "_name_or_path", "head"})
     config.erase(outdated);
-  const char* kind = has_standard_head(model) ? "ForSequenceClassification" : "Model";
+  const char* kind = has_standard_head(model.blueprint()) ? "ForSequenceClassification" : "Model";
   config.update(
-      {{"architectures", {fmt::format("{}{}", model.architecture->family->class_name, kind)}},
+      {{"architectures", {fmt::format("{}{}", model.architecture->family.class_name, kind)}},
        {"problem_type", "single_label_classification"},
-       {"model_type", fmt::format("{}{}", model.is_int8 ? kInt8Prefix : "", model.architecture->family->model_type)},
+       {"model_type", fmt::format("{}{}", model.is_int8 ? kInt8Prefix : "", model.architecture->family.model_type)},
        {"dtype", "float32"},
        {"sentence_size", model.config.sentence_size},
-       {"long_text", model.config.long_text},
+       {"long_text", word_for(model.config.long_text)},
        {"dropout_rate", model.config.dropout_rate}});
-  config.update(model.labels.as_maps());
+  config.update(model.schema.labels().as_maps());
   return config;
 }
 

@@ -4,21 +4,18 @@
 
 #include "data_util/text/tokenizers/subwords.h"
 #include "execute/prediction/model.h"
+#include "execute/storage/load_options.h"
 
 // Models in the layout of Hugging Face's transformers.
 namespace sentio {
 
 // A model with its weights, under the head of ours that `head` describes or else the standard one. Throws InputError.
 Model load_pretrained(const FileFinder& find, const nlohmann::json& stored, const std::optional<ModelConfig>& head,
-                      const Use& use);
+                      const LoadOptions& options);
 
-// The encoder that `config` names, under a new head for this data.
-Model start_from_encoder(const Config& config, const Dataset& data);
-
-// Whether its head is the one for whole texts that transformers has too.
-inline bool has_standard_head(const Model& model) {
-  return model.config.model == "transformer" && !model.has_targets;
-}
+// The pretrained `encoder`, a folder or a Hub name, under new layers whose weights follow from `seed`.
+Model start_from_encoder(const std::string& encoder, const ModelConfig& settings, const Schema& schema,
+                         std::shared_ptr<const Tokenizer> tokenizer, int seed);
 
 // What transformers needs in the config.json of a pretrained model.
 nlohmann::json pretrained_config(const Model& model);

@@ -3,17 +3,15 @@
 #include <nlohmann/json.hpp>
 
 #include "execute/hub/hub.h"
+#include "execute/runtime/json_text.h"
 #include "execute/storage/hugging_face.h"
 #include "execute/storage/weights.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"
+#include "textClassifierModel/assembly.h"
 
 namespace sentio {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ModelConfig, model, embedding_size, num_layers, num_heads, diff,
-                                                  sentence_size, long_text, pooling, ngrams, dropout_rate,
-                                                  token_dropout, attention_score, head_size, rnn, mark_target, decoder,
-                                                  decoder_layers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cutoff, confidence, rows, errors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, temperature, rows, cutoffs)
 
@@ -22,11 +20,31 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
+json settings_as_json(const ModelConfig& config) {
+  return {{"model", word_for(config.model)},
+          {"embedding_size", config.embedding_size},
+          {"num_layers", config.num_layers},
+          {"num_heads", config.num_heads},
+          {"diff", config.diff},
+          {"sentence_size", config.sentence_size},
+          {"long_text", word_for(config.long_text)},
+          {"pooling", word_for(config.pooling)},
+          {"ngrams", config.ngrams},
+          {"dropout_rate", config.dropout_rate},
+          {"token_dropout", config.token_dropout},
+          {"attention_score", word_for(config.attention_score)},
+          {"head_size", config.head_size},
+          {"rnn", word_for(config.rnn)},
+          {"mark_target", config.mark_target},
+          {"decoder", word_for(config.decoder)},
+          {"decoder_layers", config.decoder_layers}};
+}
+
 // A stored setting passes the same checks as one that a user gives, and has its default if an earlier release lacked
 // it.
 ModelConfig checked_config(const json& stored, const Path& path) {
   std::vector<Setting> settings;
-  const json known = ModelConfig();
+  const json known = settings_as_json({});
   for (const auto& [key, value] : stored.items()) {
     if (!known.contains(key)) continue;
     settings.push_back({key, value.is_string() ? value.get<std::string>() : value.dump(), path.string(), {}});
@@ -41,19 +59,18 @@ std::shared_ptr<Tokenizer> tokenizer_in(const Path& folder, const json& stored) 
                                          stored.value("tokenizer_version", 1));
 }
 
-Model load_from_scratch_model(const Path& folder, const json& stored, const Use& use) {
-  Model model{.config = checked_config(stored, folder / "config.json"),
-              .labels = Labels(stored.at("labels").get<std::vector<std::string>>()),
-              .tokenizer = tokenizer_in(folder, stored),
-              .has_targets = stored.value("has_targets", false)};
+Model load_from_scratch_model(const Path& folder, const json& stored, const LoadOptions& options) {
+  const ModelConfig config = checked_config(stored, folder / "config.json");
+  const Labels labels(stored.at("labels").get<std::vector<std::string>>());
+  Model model(config, schema_of_stored_model(stored, config, labels), tokenizer_in(folder, stored));
   if (const int longest = model.config.ngrams; longest > 0) {
-    model.ngrams = std::make_shared<NgramCounts>(model_file(folder, "ngrams.npz"), longest, model.labels.size());
+    model.ngrams = std::make_shared<NgramCounts>(model_file(folder, "ngrams.npz"), longest, labels.size());
   }
   if (model.tokenizer->special_tokens && model.config.sentence_size < 3)
     throw InputError("{}: sentence_size is under 3", folder.string());
-  model.classifier = make_classifier(model);
+  model.build_classifier();
   const Path weights = model_file(folder, "model.safetensors");
-  load_weights(*model.classifier, read_safetensors(weights), weights, use);
+  load_weights(*model.classifier, read_safetensors(weights), weights, options);
   return model;
 }
 
@@ -84,13 +101,13 @@ json read_model_config(const FileFinder& find, const Path& name) {
 }
 
 void save_model(const Model& model, const Path& folder) {
-  json config = model.architecture ? pretrained_config(model) : json(model.config);
+  json config = model.architecture ? pretrained_config(model) : settings_as_json(model.config);
   // Under a key of their own, since transformers gives some of their names a meaning.
-  if (model.architecture && !has_standard_head(model)) config["head"] = model.config;
+  if (model.architecture && !has_standard_head(model.blueprint())) config["head"] = settings_as_json(model.config);
   config.update({{"format_version", kFormatVersion},
-                 {"labels", model.labels.names()},
+                 {"labels", model.schema.labels().names()},
                  {"calibration", model.calibration},
-                 {"has_targets", model.has_targets},
+                 {"schema", schema_as_json(model.schema)},
                  {"has_subwords", model.tokenizer->special_tokens.has_value()},
                  {"tokenizer_version", model.tokenizer->version},
                  {"precision", model.is_int8 ? "int8" : "fp32"},
@@ -99,24 +116,24 @@ void save_model(const Model& model, const Path& folder) {
   write_safetensors(folder / "model.safetensors", tensors_to_store(model));
   if (model.ngrams) model.ngrams->save(folder / "ngrams.npz");
   for (const auto& [name, bytes] : model.tokenizer->files) write_file(folder / name, bytes);
-  write_file(folder / "config.json", config.dump(2) + "\n");
+  write_file(folder / "config.json", to_text(config, 2) + "\n");
 }
 
-Model load_model(const Path& name, Use use) {
+Model load_model(const Path& name, LoadOptions options) {
   const auto find = files_of_model(name);
   const json stored = read_model_config(find, name);
   try {
-    if (use.only_predicts && !use.int8) use.int8 = stored.contains("precision") && stored["precision"] == "int8";
+    if (options.only_predicts && !options.int8)
+      options.int8 = stored.contains("precision") && stored["precision"] == "int8";
     std::optional<ModelConfig> head;
     if (stored.contains("format_version") && stored.contains("head")) {
       json settings = stored["head"];
       for (const auto* key : {"embedding_size", "num_layers", "num_heads", "diff"}) settings.erase(key);
       head = checked_config(settings, name / "config.json");
     }
-    Model model = stored.contains("model_type") ? load_pretrained(find, stored, head, use)
-                                                : load_from_scratch_model(name, stored, use);
-    model.readability = std::make_shared<Readability>(model.tokenizer);
-    model.is_int8 = use.int8.value_or(false);
+    Model model = stored.contains("model_type") ? load_pretrained(find, stored, head, options)
+                                                : load_from_scratch_model(name, stored, options);
+    model.is_int8 = options.int8.value_or(false);
     model.calibration = stored.value("calibration", Calibration());
     model.usual_length = stored.value("usual_length", size_t{0});
     model.is_sample = stored.value("is_sample", false);

@@ -31,6 +31,8 @@ const Pickled& Unpickler::next() {
     const auto opcode = static_cast<uint8_t>(take_number(1));
     if (opcode == kStop) return *pop();
     run(opcode);
+    if (values_.size() + stack_.size() + marks_.size() > kMaxValues)
+      throw std::runtime_error("it holds too many values");
   }
 }
 
@@ -103,7 +105,6 @@ std::string Unpickler::take_global() {
 }
 
 Pickled& Unpickler::push(Pickled value) {
-  if (values_.size() + stack_.size() > kMaxValues) throw std::runtime_error("it holds too many values");
   Pickled& stored = values_.emplace_back(std::move(value));
   stack_.push_back(&stored);
   return stored;

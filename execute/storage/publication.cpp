@@ -31,8 +31,7 @@ void move_in(const Path& folder) {
 }
 
 bool config_mentions(const Path& folder, std::string_view key) {
-  const Path config = model_file(folder, "config.json");
-  return fs::is_regular_file(config) && MappedFile(config).bytes().find(key) != std::string_view::npos;
+  return file_mentions(model_file(folder, "config.json"), key);
 }
 
 // A model has a vocabulary of words or the files of a pretrained tokenizer, and never both.

@@ -26,10 +26,6 @@ constexpr std::array<std::pair<std::string_view, at::ScalarType>, 9> kTypes{{{"F
                                                                              {"I8", at::kChar},
                                                                              {"U8", at::kByte}}};
 
-std::string_view bytes_in(const at::Tensor& tensor) {
-  return {static_cast<const char*>(tensor.const_data_ptr()), tensor.nbytes()};
-}
-
 // With a `file`, the pages that it reads of that do not stay in memory.
 std::string checksum_of(const NamedTensors& tensors, const MappedFile* file = nullptr) {
   uint64_t sum = 0;
@@ -53,7 +49,8 @@ at::Tensor view_tensor(const json& entry, std::string_view data, const std::shar
   const size_t width = c10::elementSize(type->second);
   uint64_t count = 0;
   if (begin > end || end > data.size()) throw std::runtime_error("it is cut short");
-  if (c10::safe_multiplies_u64(shape, &count) || count > data.size() || count * width != end - begin) {
+  const bool overflows = c10::safe_multiplies_u64(shape, &count);
+  if (overflows || count > data.size() || count * width != end - begin) {
     throw std::runtime_error("a tensor's shape does not match its size");
   }
   if (count == 0) return at::empty(shape, type->second);
@@ -93,7 +90,8 @@ void write_safetensors(const Path& path, const NamedTensors& tensors) {
   for (const auto& [name, tensor] : in_order) {
     const auto* type = std::ranges::find(kTypes, tensor.scalar_type(), [](auto row) { return row.second; });
     TORCH_CHECK(type != kTypes.end(), "cannot store ", name, " of type ", tensor.scalar_type());
-    const uint64_t begin = std::exchange(offset, offset + tensor.nbytes());
+    const uint64_t begin = offset;
+    offset += tensor.nbytes();
     header[name] = {{"dtype", type->first}, {"shape", tensor.sizes().vec()}, {"data_offsets", {begin, offset}}};
   }
   std::string text = header.dump();

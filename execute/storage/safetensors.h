@@ -11,6 +11,11 @@ namespace sentio {
 
 using NamedTensors = std::map<std::string, at::Tensor>;
 
+// Of a contiguous tensor on the CPU.
+inline std::string_view bytes_in(const at::Tensor& tensor) {
+  return {static_cast<const char*>(tensor.const_data_ptr()), tensor.nbytes()};
+}
+
 // The file carries a checksum of its tensors in its metadata.
 void write_safetensors(const Path& path, const NamedTensors& tensors);
 

@@ -7,7 +7,7 @@
 namespace sentio {
 namespace {
 
-// A smaller or narrower matrix would gain nothing from bytes or from packing, and a head's last layer would lose.
+// A smaller or narrower matrix would gain nothing from int8 or from packing, and a head's last layer would lose.
 bool is_large(const Tensor& weight) {
   return weight.dim() == 2 && weight.numel() >= 16384 && std::min(weight.size(0), weight.size(1)) >= 32;
 }
@@ -27,14 +27,15 @@ NamedTensors tensors_to_store(const Model& model) {
   if (!model.is_int8) return tensors;
   for (const auto& [name, weight] : model.classifier->weights()) {
     if (!is_large(weight)) continue;
-    const Tensor& scale = tensors[name + ".scale"] = weight.abs().amax(1, /*keepdim=*/true).clamp_min(1e-30) / 127;
+    const Tensor scale = weight.abs().amax(1, /*keepdim=*/true).clamp_min(1e-30) / 127;
+    tensors[name + ".scale"] = scale;
     tensors[name] = (weight / scale).round_().to(at::kChar);
   }
   return tensors;
 }
 
-void load_weights(Classifier& classifier, NamedTensors stored, const Path& source, const Use& use) {
-  if (!use.only_predicts) {
+void load_weights(Classifier& classifier, NamedTensors stored, const Path& source, const LoadOptions& options) {
+  if (!options.only_predicts) {
     load_some_weights(classifier, std::move(stored), source, [](const auto& /*name*/) { return true; });
     return;
   }
@@ -48,17 +49,17 @@ void load_weights(Classifier& classifier, NamedTensors stored, const Path& sourc
     std::vector<Tensor> parts;
     for (const auto& name : names.at(item.key())) parts.push_back(take(stored, name, shape, source));
     const auto is_finite = [](const Tensor& part) { return part.sum().isfinite().item<bool>(); };
-    if (use.checks_weights && !std::ranges::all_of(parts, is_finite)) {
+    if (options.checks_weights && !std::ranges::all_of(parts, is_finite)) {
       throw InputError("{} holds weights that are not numbers; train the model again", source.string());
     }
 
     const auto* owner = modules.find(item.key().substr(0, item.key().rfind('.')));
-    if (auto* linear = owner ? (*owner)->as<LinearLayer>() : nullptr;
-        linear && is_large(parameter) && device.is_cpu()) {
-      linear->packed = ops::pack(parts, use.int8.value_or(false));
+    auto* linear = owner ? (*owner)->as<LinearLayer>() : nullptr;
+    if (linear && is_large(parameter) && device.is_cpu()) {
+      linear->packed = ops::pack(parts, options.int8.value_or(false));
       parameter.set_data(torch::empty({0}));
     } else {
-      const bool stays_in_file = use.maps_file && is_large(parameter) && parts.size() == 1;
+      const bool stays_in_file = options.maps_file && is_large(parameter) && parts.size() == 1;
       parameter.set_data((stays_in_file ? parts[0] : torch::cat(parts)).to(device));
     }
   }

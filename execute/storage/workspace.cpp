@@ -16,25 +16,25 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kPrevious = "previous", kCandidate = "candidate";
 
-Path whole(const Path& path) {
+Path normalised(const Path& path) {
   return fs::absolute(path).lexically_normal();
 }
 
-// Jobs may share a working directory. The first has its top, and each other a folder in it.
-Path own_part_of(const Path& working_directory, const Path& model_dir) {
+// Jobs may share a working directory. The first uses it directly, and each other a folder in it.
+Path folder_of_job(const Path& working_directory, const Path& model_dir) {
   const Path usual = working_directory_for(model_dir);
   std::error_code absent;
-  if (whole(working_directory) == whole(usual) || fs::equivalent(working_directory, usual, absent))
+  if (normalised(working_directory) == normalised(usual) || fs::equivalent(working_directory, usual, absent))
     return working_directory;
   Path inner = working_directory / usual.filename();
   if (fs::exists(inner)) return inner;
   const Path owner = working_directory / ".model_dir";
   if (fs::exists(owner)) {
-    const Path owners_folder = whole(working_directory / MappedFile(owner).bytes());
+    const Path owners_folder = normalised(working_directory / MappedFile(owner).bytes());
     if (fs::exists(owners_folder)) return fs::equivalent(owners_folder, model_dir) ? working_directory : inner;
   }
   fs::create_directories(working_directory);
-  write_file(owner, whole(model_dir).lexically_relative(whole(working_directory)).string());
+  write_file(owner, normalised(model_dir).lexically_relative(normalised(working_directory)).string());
   return working_directory;
 }
 
@@ -71,6 +71,11 @@ bool is_vacant(const Path& folder) {
                      [](auto& entry) { return entry.path().filename() == ".staging"; });
 }
 
+// A folder far above may hold another user's config.json.
+bool holds_readable_model(const Path& folder) try { return holds_our_model(folder); } catch (const InputError&) {
+  return false;
+}
+
 std::string numbered(std::string_view name, int number) {
   return number == 1 ? std::string(name) : fmt::format("{}-{}", name, number);
 }
@@ -78,7 +83,7 @@ std::string numbered(std::string_view name, int number) {
 }  // namespace
 
 Workspace::Workspace(Path model_dir, const Path& working_directory)
-    : model_dir_(std::move(model_dir)), lock_(model_dir_), folder_(own_part_of(working_directory, model_dir_)) {
+    : model_dir_(std::move(model_dir)), lock_(model_dir_), folder_(folder_of_job(working_directory, model_dir_)) {
   std::error_code absent;
   if (!fs::equivalent(model_dir_, folder_, absent)) move_in_old_layout();
 }
@@ -103,8 +108,7 @@ void Workspace::move_in_old_layout() const {
     if (fs::exists(reports)) move_across_disks(reports, free_name("previous.work"));
   }
   const Path budget = model_dir_ / "budget.json";
-  const bool is_our_budget =
-      fs::is_regular_file(budget) && MappedFile(budget).bytes().find("\"job\"") != std::string::npos;
+  const bool is_our_budget = file_mentions(budget, "\"job\"");
   if (is_our_budget && !steps.empty() && !fs::exists(budget_file())) move_across_disks(budget, budget_file());
 }
 
@@ -154,9 +158,8 @@ Paths checkpoints_in(const Path& folder) {
     const auto name = entry.path().filename().string();
     const bool is_step = name.starts_with("step-") && name.find_first_not_of("0123456789", 5) == std::string::npos;
     // Either mark will do, since a damaged one must be found too.
-    const bool has_state =
-        fs::exists(entry.path() / "state.json") && fs::exists(entry.path() / "optimizer.safetensors") &&
-        MappedFile(entry.path() / "state.json").bytes().find("\"stale_epochs\"") != std::string::npos;
+    const bool has_state = fs::exists(entry.path() / "optimizer.safetensors") &&
+                           file_mentions(entry.path() / "state.json", "\"stale_epochs\"");
     if (is_step && (has_state || holds_our_model(entry))) found.push_back(entry);
   }
   std::ranges::sort(found, std::greater(), [](const Path& path) { return std::pair(path.native().size(), path); });
@@ -167,7 +170,7 @@ Path enclosing_model(const Path& path) {
   Path folder;
   for (const Path& part : fs::weakly_canonical(fs::absolute(path))) {
     folder /= part;
-    if (holds_our_model(folder)) return folder;
+    if (holds_readable_model(folder)) return folder;
   }
   return {};
 }

@@ -1,43 +1,59 @@
 #include "execute/training/cross_validation.h"
 
-#include <utility>
-
 #include <fmt/format.h>
 
 #include "data_util/dataset/split.h"
-#include "data_util/io/hash.h"
-#include "execute/prediction/predictor.h"
+#include "execute/tasks/model_predictor.h"
 #include "execute/training/trainer.h"
 
 namespace sentio {
+namespace {
 
-std::vector<Logits> predict_out_of_fold(const Config& config, const Dataset& data, const Examples& rows,
-                                        const Examples& valid, int folds, const TrainHooks& hooks) {
-  std::vector<SplitRow> keys;
-  for (const auto& row : rows) keys.push_back({hash_bytes(bytes_of(row.tokens)), row.label});
-  const auto fold_of = stratified_split(keys, std::vector<double>(folds, 1), config.seed);
-
+Model train_fold(const TrainingSetup& setup, const TokenizedData& data, const Examples& train, std::string_view phase,
+                 const TrainHooks& hooks) {
+  const Dataset& dataset = *data.dataset;
+  const auto valid = dataset.labelled_rows(dataset.valid);
+  const TrainingData fold{train, valid, task_of(dataset.schema).usual_length(train)};
   ProcessGroup alone;
-  std::vector<Logits> logits(rows.size());
-  for (uint8_t fold = 0; std::cmp_less(fold, folds); ++fold) {
+  Trainer trainer(setup, plan_training(setup, dataset.schema.unit, train), create_model(setup, data, train), fold,
+                  alone);
+  while (!trainer.finished()) {
+    if (hooks.should_stop()) throw Interrupted("Stopped during cross-validation, which starts again on the next run");
+    trainer.step();
+    hooks.on_step(trainer.progress(phase));
+  }
+  return trainer.best_model();
+}
+
+}  // namespace
+
+std::vector<Prediction> predict_out_of_fold(const TrainingSetup& setup, const TokenizedData& data, int folds,
+                                            const TrainHooks& hooks) {
+  const Examples& rows = data.dataset->train;
+  std::vector<SplitRow> keys;
+  for (const Example& row : rows) keys.push_back({row.token_hash(), row.label});
+  const auto fold_of = stratified_split(keys, std::vector<double>(folds, 1), setup.seed);
+
+  std::vector<Prediction> predictions(rows.size());
+  for (int fold = 0; fold < folds; ++fold) {
     Examples train;
-    Examples held_out;
-    for (size_t i = 0; i < rows.size(); ++i) (fold_of[i] == fold ? held_out : train).push_back(rows[i]);
+    std::vector<size_t> held_out;
+    std::vector<Query> queries;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (std::cmp_equal(fold_of[i], fold)) {
+        held_out.push_back(i);
+        queries.push_back({rows[i].text, rows[i].target_bytes});
+      } else {
+        train.push_back(rows[i]);
+      }
+    }
     if (train.empty() || held_out.empty()) continue;
 
-    Trainer trainer(config, plan_training(config, train), create_model(config, data, train), train, valid, alone);
-    const auto phase = fmt::format("fold {}/{}", fold + 1, folds);
-    while (!trainer.finished()) {
-      if (hooks.should_stop()) throw Interrupted("Stopped during cross-validation, which starts again on the next run");
-      trainer.step();
-      hooks.on_step(trainer.progress(phase));
-    }
-    auto found = Predictor(trainer.best_model()).logits(held_out);
-    for (size_t i = 0, next = 0; i < rows.size(); ++i) {
-      if (fold_of[i] == fold) logits[i] = std::move(found[next++]);
-    }
+    const ModelPredictor predictor(train_fold(setup, data, train, fmt::format("fold {}/{}", fold + 1, folds), hooks));
+    auto of_fold = predictor.predict(queries);
+    for (size_t i = 0; i < held_out.size(); ++i) predictions[held_out[i]] = std::move(of_fold[i]);
   }
-  return logits;
+  return predictions;
 }
 
 }  // namespace sentio

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "data_util/dataset/dataset.h"
-#include "execute/prediction/calibration.h"
+#include "execute/prediction/prediction.h"
+#include "execute/training/create_model.h"
 #include "execute/training/hooks.h"
 
 namespace sentio {
 
-// The logits of each of `rows`, from a model that was trained on the other folds. Equal texts share a fold. `valid`
-// picks each model's epoch, and may be empty. A row's logits are empty if no other fold has a row.
-std::vector<Logits> predict_out_of_fold(const Config& config, const Dataset& data, const Examples& rows,
-                                        const Examples& valid, int folds, const TrainHooks& hooks);
+// A prediction for each row of the train split, from a model that was trained on the other folds. Equal texts share a
+// fold. The valid split picks each model's epoch. A row's prediction is empty if no other fold has a row.
+std::vector<Prediction> predict_out_of_fold(const TrainingSetup& setup, const TokenizedData& data, int folds,
+                                            const TrainHooks& hooks);
 
 }  // namespace sentio

@@ -9,10 +9,6 @@ std::span<float> floats_in(const Tensor& tensor) {
   return {tensor.data_ptr<float>(), static_cast<size_t>(tensor.numel())};
 }
 
-std::string_view bytes_in(const Tensor& tensor) {
-  return {static_cast<const char*>(tensor.const_data_ptr()), tensor.nbytes()};
-}
-
 }  // namespace
 
 GradientSum GradientExchange::sum(const std::vector<GradientSum>& own) {
@@ -51,11 +47,12 @@ std::vector<Tensor> GradientExchange::gather_rows(const std::vector<Tensor>& own
   const Tensor& like = own.front();
   const auto [rows, entries] = entries_of(own);
   const auto merged = at::_sparse_coo_tensor_unsafe(rows.cpu().unsqueeze(0), entries.cpu(), like.sizes()).coalesce();
-  const auto message = std::string(bytes_in(merged._indices().contiguous())) += bytes_in(merged._values().contiguous());
+  std::string message(bytes_in(merged._indices().contiguous()));
+  message += bytes_in(merged._values().contiguous());
   bytes_ += std::ssize(message);
 
   std::vector<Tensor> pieces;
-  for (const std::string& received : group_.gather(message)) {
+  for (const std::string& received : group_.all_gather(message)) {
     const auto count = static_cast<int64_t>(received.size() / (sizeof(int64_t) + like.size(1) * sizeof(float)));
     const auto numbers = at::empty({1, count}, at::kLong);
     const auto gradients = at::empty({count, like.size(1)});

@@ -5,7 +5,8 @@
 
 namespace sentio {
 
-// Sums a step's gradients over a team. Dense ones travel whole, and of a table only the rows that a member touched.
+// Sums a step's gradients over a process group. Dense ones travel whole, and of a table only the rows that a rank
+// touched.
 class GradientExchange {
  public:
   explicit GradientExchange(ProcessGroup& group) : group_(group) {}
@@ -13,7 +14,7 @@ class GradientExchange {
   // Valid until the next call.
   GradientSum sum(const std::vector<GradientSum>& own);
 
-  // This member's mean.
+  // This rank's mean.
   int64_t bytes_per_step() const { return bytes_ / std::max<int64_t>(1, steps_); }
 
  private:
@@ -26,7 +27,7 @@ class GradientExchange {
   int64_t steps_ = 0;
 };
 
-// Gives every member the leader's values.
+// Gives every rank the values of rank 0.
 void broadcast(ProcessGroup& group, const Tensor& values);
 
 }  // namespace sentio

@@ -6,7 +6,6 @@
 
 #include "execute/storage/model_folder.h"
 #include "execute/training/checkpoints.h"
-#include "execute/training/validation.h"
 
 namespace sentio {
 namespace {
@@ -32,29 +31,23 @@ class MetricsFile {
   size_t written_ = 0;
 };
 
-void log_epoch(const Trainer& trainer) {
-  const auto& state = trainer.state();
-  if (state.metrics.empty()) return;
-  const auto& line = state.metrics.back();
-  const auto figures = line["step"] == state.step ? validation_in_words(line) : "";
-  if (figures.empty()) return;
-  spdlog::info("epoch {}: {}{}", trainer.epoch(), figures, state.best_epoch == trainer.epoch() ? " (best so far)" : "");
+void log_epoch(const Trainer& trainer, const Validation& validation) {
+  const bool is_best = trainer.state().best_epoch == trainer.epoch();
+  spdlog::info("epoch {}: {}{}", trainer.epoch(), validation.summary, is_best ? " (best so far)" : "");
 }
 
-void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config, const Plan& plan,
-                const TrainHooks& hooks) {
-  MetricsFile metrics(config.model_dir / kMetricsFile, trainer.state());
+void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Run& run, const TrainHooks& hooks) {
+  MetricsFile metrics(run.model_dir / kMetricsFile, trainer.state());
   auto next_save = Clock::now() + kCheckpointInterval;
   while (!trainer.finished()) {
-    trainer.step();
+    const auto validation = trainer.step();
     const int64_t step = trainer.state().step;
-    hooks.on_step(trainer.progress(fmt::format("epoch {}/{}", trainer.epoch(), plan.epochs)));
-    log_epoch(trainer);
+    hooks.on_step(trainer.progress(fmt::format("epoch {}/{}", trainer.epoch(), run.plan.epochs)));
+    if (validation) log_epoch(trainer, *validation);
     metrics.write_new(trainer.state());
 
     const bool stop = hooks.group->any(hooks.should_stop());
-    const bool is_due =
-        config.steps_per_checkpoint ? step % *config.steps_per_checkpoint == 0 : Clock::now() > next_save;
+    const bool is_due = run.steps_per_checkpoint ? step % *run.steps_per_checkpoint == 0 : Clock::now() > next_save;
     if (stop || is_due || trainer.finished()) {
       const auto start = Clock::now();
       trainer.catch_up();
@@ -65,14 +58,15 @@ void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Config& config
   }
   checkpoints.keep_only_latest();
   if (trainer.state().step < trainer.state().schedule.end)
-    spdlog::info("Stopping early: no gain in {} epochs", config.patience);
+    spdlog::info("Stopping early: no gain in {} epochs", run.setup.training.patience);
 }
 
-// The same steps, for a member of the team that writes nothing.
+// The same steps, for a rank that writes nothing.
 void follow_to_end(Trainer& trainer, const TrainHooks& hooks) {
   while (!trainer.finished()) {
     trainer.step();
-    if (hooks.group->any(hooks.should_stop())) throw Interrupted("Stopped");
+    const bool stop = hooks.group->any(hooks.should_stop());
+    if (stop) throw Interrupted("Stopped");
   }
 }
 
@@ -80,19 +74,22 @@ void follow_to_end(Trainer& trainer, const TrainHooks& hooks) {
 
 std::pair<Model, TrainState> fit(const Run& run, const TrainHooks& hooks) {
   const auto make_trainer = [&](Model model) {
-    return std::make_unique<Trainer>(run.config, run.plan, std::move(model), run.train, run.valid, *hooks.group);
+    return std::make_unique<Trainer>(run.setup, run.plan, std::move(model), run.data, *hooks.group);
   };
-  const Path& folder = run.config.model_dir;
+  const Path& folder = run.model_dir;
   Checkpoints checkpoints(run.checkpoints, run.identity);
   auto trainer = hooks.group->is_rank_zero() ? checkpoints.resume(make_trainer) : nullptr;
   if (std::filesystem::exists(model_file(folder, "config.json"))) {
     spdlog::info("The model in {} stays until the new one is ready", folder.string());
   }
   if (!trainer) trainer = make_trainer(run.first_model());
-  trainer->follow_leader();
+  trainer->sync_with_rank_zero();
   hooks.on_start();
-  hooks.group->is_rank_zero() ? run_to_end(*trainer, checkpoints, run.config, run.plan, hooks)
-                              : follow_to_end(*trainer, hooks);
+  if (hooks.group->is_rank_zero()) {
+    run_to_end(*trainer, checkpoints, run, hooks);
+  } else {
+    follow_to_end(*trainer, hooks);
+  }
   if (trainer->bytes_sent_per_step() > 0) {
     spdlog::info("Each of the {} ranks sent about {} bytes per step", hooks.group->size,
                  trainer->bytes_sent_per_step());

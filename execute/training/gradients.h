@@ -1,15 +1,16 @@
 #pragma once
 
-#include "execute/prediction/model.h"
+#include "execute/tasks/task.h"
 #include "execute/training/exchange.h"
+#include "execute/training/setup.h"
 
 namespace sentio {
 
-// Runs a batch of training texts through both passes, shared among a team's members and their threads.
+// Runs a batch of training texts forward and backward, shared among the ranks and their threads.
 class BatchGradients {
  public:
   // All of these must outlive it.
-  BatchGradients(const Config& config, const Model& model, const Examples& train, const AdamW& optimizer,
+  BatchGradients(const TrainingSetup& setup, const Model& model, const Examples& train, const AdamW& optimizer,
                  ProcessGroup& group);
 
   // The gradients of the mean loss, for the step that follows `steps_done`.
@@ -22,14 +23,14 @@ class BatchGradients {
 
  private:
   std::span<const Example> rows_of(int64_t text) const;
-  int64_t tokens_of(int64_t text) const { return model_.windowing().cost(inputs_of(rows_of(text))); }
-  std::vector<std::vector<int64_t>> deal(std::span<const int64_t> texts, int64_t budget, int64_t shares) const;
+  std::vector<std::vector<int64_t>> divide(std::span<const int64_t> texts, int64_t budget, int64_t shares) const;
   std::vector<GradientSum> on_threads(std::span<const int64_t> texts, double weight, int64_t steps_done) const;
-  void add_part(const std::vector<int64_t>& texts, double weight, int64_t steps_done, GradientSum& sum) const;
-  void add_goal(const Example& row, double weight, std::vector<float>& goals) const;
+  void add_micro_batch(const std::vector<int64_t>& texts, double weight, int64_t steps_done, GradientSum& sum) const;
+  void add_loss_target(const Example& row, double weight, std::vector<float>& targets) const;
 
-  const Config& config_;
+  const TrainingSetup& setup_;
   const Model& model_;
+  const Task& task_;
   const Examples& train_;
   ProcessGroup& group_;
   std::vector<int64_t> starts_of_texts_;  // in train_

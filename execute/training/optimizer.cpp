@@ -65,13 +65,10 @@ std::pair<Tensor, Tensor> entries_of(const std::vector<Tensor>& pieces) {
   return {at::cat(rows), at::cat(gradients)};
 }
 
-AdamW::AdamW(const Classifier& classifier, const TrainingConfig& config)
+AdamW::AdamW(const std::vector<TrainableParameter>& trainable, const TrainingConfig& config)
     : weight_decay_(config.weight_decay), l2_penalty_(config.l2_penalty), clip_norm_(config.clip_norm) {
-  for (const auto& item : classifier.named_parameters()) {
-    const double factor = classifier.rate_factor(item.key(), config);
-    const Tensor& value = item.value().requires_grad_(factor > 0);
-    if (factor > 0)
-      parameters_.push_back({item.key(), value, untouched_zeros_like(value), untouched_zeros_like(value), factor});
+  for (const auto& [name, value, rate_factor] : trainable) {
+    parameters_.push_back({name, value, untouched_zeros_like(value), untouched_zeros_like(value), rate_factor});
   }
 }
 
@@ -144,7 +141,8 @@ double AdamW::sum_rows(Parameter& parameter, const std::vector<Tensor>& pieces, 
     const auto values = piece._values().contiguous();
     const auto* entry = values.const_data_ptr<float>();
     for (const int64_t row : std::span(indices.const_data_ptr<int64_t>(), indices.numel())) {
-      const float* const gradient = std::exchange(entry, entry + width);
+      const float* const gradient = entry;
+      entry += width;
       if (row / kRowsInRun % threads != thread) continue;
       if (int32_t& place = parameter.place_of_row[row]; place < 0) {
         place = static_cast<int32_t>(rows.size());

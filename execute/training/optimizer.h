@@ -28,8 +28,7 @@ std::pair<Tensor, Tensor> entries_of(const std::vector<Tensor>& pieces);
 // AdamW with clipping, in two passes over the gradients. A table's row is updated only when a batch touches it.
 class AdamW {
  public:
-  // Freezes the parameters that are not to move.
-  AdamW(const Classifier& classifier, const TrainingConfig& config);
+  AdamW(const std::vector<TrainableParameter>& trainable, const TrainingConfig& config);
 
   // `step` counts from 1. Returns the gradient's norm. If that is not finite, the weights are not to be used.
   Tensor update(const std::vector<GradientSum>& sums, double rate, int64_t step);

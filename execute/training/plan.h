@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "data_util/dataset/dataset.h"
-#include "getConfig/config.h"
+#include "execute/training/setup.h"
 
 namespace sentio {
 
@@ -19,12 +19,10 @@ struct Plan {
 };
 
 // All the targets of a text go into one batch, and count as one there.
-Plan plan_training(const Config& config, int64_t texts, bool has_targets);
-Plan plan_training(const Config& config, const Examples& train);
+Plan plan_training(const TrainingSetup& setup, Unit unit, int64_t texts);
+Plan plan_training(const TrainingSetup& setup, Unit unit, const Examples& train);
 
-double peak_learning_rate(const TrainingConfig& config, const ModelConfig& model);
-
-// Without the embeddings and the head.
-int64_t weights_in_layers(const ModelConfig& config);
+// `model` has the sizes of any pretrained encoder.
+double peak_learning_rate(const TrainingSetup& setup, const ModelConfig& model);
 
 }  // namespace sentio

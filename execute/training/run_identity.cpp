@@ -23,20 +23,22 @@ std::string RunIdentity::obstacle_to_continuing(const RunIdentity& earlier) cons
   return epochs < earlier.epochs ? fmt::format("epochs fell from {} to {}", earlier.epochs, epochs) : "";
 }
 
-std::map<std::string, std::string> weight_settings(const Config& config) {
+std::map<std::string, std::string> weight_settings(const Config& config, const EncoderChoice& choice) {
   auto settings = values_affecting(config, Affects::kWeights);
-  if (!std::filesystem::exists(config.encoder)) return settings;
+  settings["encoder"] = choice.encoder;
+  if (choice.max_steps) settings["max_steps"] = std::to_string(*choice.max_steps);
+  if (!std::filesystem::exists(choice.encoder)) return settings;
   uint64_t hash = 0;
   for (const auto* name : {"config.json", "model.safetensors", "pytorch_model.bin"}) {
-    if (const Path path = Path(config.encoder) / name; std::filesystem::exists(path)) hash = mix(hash, hash_path(path));
+    if (const Path path = Path(choice.encoder) / name; std::filesystem::exists(path)) hash = mix(hash, hash_path(path));
   }
   settings["encoder"] = fmt::format("a folder with the hash {:016x}", hash);
   return settings;
 }
 
-RunIdentity identify_run(const Config& config, const Dataset& data) {
-  const Plan plan = plan_training(config, data.train);
-  RunIdentity run{data.content_hash(), weight_settings(config), plan.epochs, data.recipe};
+RunIdentity identify_run(const Config& config, const EncoderChoice& choice, const Dataset& data) {
+  const Plan plan = plan_training({config, choice}, data.schema.unit, data.train);
+  RunIdentity run{data.content_hash(), weight_settings(config, choice), plan.epochs, data.recipe};
   for (const auto& [key, fallback] : values_affecting(defaults_for(config), Affects::kWeights)) {
     if (config.given.contains(key) && run.settings[key] != fallback) run.customised.insert(key);
   }

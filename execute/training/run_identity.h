@@ -25,8 +25,8 @@ struct RunIdentity {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunIdentity, data, settings, epochs, recipe)
 
 // The settings that affect the weights. An encoder in a folder counts by its content, wherever the job is run from.
-std::map<std::string, std::string> weight_settings(const Config& config);
+std::map<std::string, std::string> weight_settings(const Config& config, const EncoderChoice& choice);
 
-RunIdentity identify_run(const Config& config, const Dataset& data);
+RunIdentity identify_run(const Config& config, const EncoderChoice& choice, const Dataset& data);
 
 }  // namespace sentio

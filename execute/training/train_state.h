@@ -39,12 +39,28 @@ struct TrainState {
   double best_loss = std::numeric_limits<double>::max();
   int64_t stale_epochs = 0;
 
-  LoggingInterval stretch;
+  LoggingInterval interval;
   std::vector<nlohmann::json> metrics;
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, start, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoggingInterval, loss_sum, seconds, texts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainState, step, schedule, best_epoch, best_loss, stale_epochs, stretch, metrics)
+
+// As state.json has it, where the interval's key is "stretch".
+inline void to_json(nlohmann::json& stored, const TrainState& state) {
+  stored = {{"step", state.step},           {"schedule", state.schedule},         {"best_epoch", state.best_epoch},
+            {"best_loss", state.best_loss}, {"stale_epochs", state.stale_epochs}, {"stretch", state.interval},
+            {"metrics", state.metrics}};
+}
+
+inline void from_json(const nlohmann::json& stored, TrainState& state) {
+  stored.at("step").get_to(state.step);
+  stored.at("schedule").get_to(state.schedule);
+  stored.at("best_epoch").get_to(state.best_epoch);
+  stored.at("best_loss").get_to(state.best_loss);
+  stored.at("stale_epochs").get_to(state.stale_epochs);
+  stored.at("stretch").get_to(state.interval);
+  stored.at("metrics").get_to(state.metrics);
+}
 
 }  // namespace sentio

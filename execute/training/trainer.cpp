@@ -3,10 +3,15 @@
 #include <fmt/format.h>
 
 #include "data_util/io/random.h"
-#include "execute/training/validation.h"
+#include "execute/runtime/broadcast.h"
+#include "execute/tasks/model_predictor.h"
 #include "textClassifierModel/runtime/device.h"
+#include "textClassifierModel/runtime/not_a_number.h"
 
 namespace sentio {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Validation, loss, figures, summary)
+
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -28,67 +33,73 @@ Model on_current_device(Model model) {
 
 }  // namespace
 
-Trainer::Trainer(const Config& config, const Plan& plan, Model model, const Examples& train, const Examples& valid,
+Trainer::Trainer(const TrainingSetup& setup, const Plan& plan, Model model, const TrainingData& data,
                  ProcessGroup& group)
-    : config_(config),
+    : setup_(setup),
       group_(group),
       plan_(plan),
       model_(on_current_device(std::move(model))),
-      valid_(valid),
-      optimizer_(*model_.classifier, config),
-      gradients_(config, model_, train, optimizer_, group),
+      valid_(data.valid),
+      optimizer_(model_.classifier->prepare_for_training(setup.training), setup.training),
+      gradients_(setup, model_, data.train, optimizer_, group),
       steps_per_epoch_(plan.steps_per_epoch(texts())),
-      peak_rate_(peak_learning_rate(config, model_.config)) {
+      peak_rate_(peak_learning_rate(setup, model_.config)) {
+  model_.usual_length = data.usual_length;
   for (const auto& [name, value] : optimizer_.parameters()) best_weights_[name] = untouched_zeros_like(value);
   state_.schedule.end = plan.steps(texts());
 }
 
 bool Trainer::finished() const {
-  return state_.step == state_.schedule.end || (config_.patience > 0 && state_.stale_epochs >= config_.patience);
+  return state_.step == state_.schedule.end ||
+         (setup_.training.patience > 0 && state_.stale_epochs >= setup_.training.patience);
 }
 
-void Trainer::step() {
+std::optional<Validation> Trainer::step() {
   const auto start = Clock::now();
   const auto batch = next_texts();
   const auto sums = gradients_.of(batch, state_.step);
-  const double rate = peak_rate_ * state_.schedule.factor(state_.step, config_.warmup_fraction);
-  const auto norm = optimizer_.update(sums, rate, ++state_.step);
-  unread_losses_.push_back(loss_of(sums) + norm * 0);
+  const double rate = peak_rate_ * state_.schedule.factor(state_.step, setup_.training.warmup_fraction);
+  ++state_.step;
+  const auto norm = optimizer_.update(sums, rate, state_.step);
+  unread_losses_.push_back(loss_of(sums) + norm * 0);  // NaN if the norm is not finite
   unread_texts_.push_back(std::ssize(batch));
 
   const int64_t into_epoch = state_.step % steps_per_epoch_;
   const bool ends_epoch = into_epoch == 0 || state_.step == state_.schedule.end;
-  const bool ends_stretch = ends_epoch || into_epoch * kLinesPerEpoch % steps_per_epoch_ < kLinesPerEpoch;
-  if (current_device().place.is_cpu() || ends_stretch || unread_losses_.size() == kMostStepsAhead) catch_up();
-  state_.stretch.seconds += seconds_since(start);
-  if (ends_stretch) record_stretch(rate);
-  if (ends_epoch && !valid_.empty()) end_epoch();
+  const bool ends_interval = ends_epoch || into_epoch * kLinesPerEpoch % steps_per_epoch_ < kLinesPerEpoch;
+  if (current_device().place.is_cpu() || ends_interval || unread_losses_.size() == kMostStepsAhead) catch_up();
+  state_.interval.seconds += seconds_since(start);
+  if (ends_interval) log_interval(rate);
+  if (!ends_epoch || valid_.empty()) return std::nullopt;
+  return end_epoch();
 }
 
 void Trainer::catch_up() {
   if (unread_losses_.empty()) return;
-  const auto losses = at::stack(std::exchange(unread_losses_, {})).cpu();
-  int64_t step = state_.step - losses.size(0);
-  const auto* next = losses.const_data_ptr<float>();
-  for (const int64_t texts : std::exchange(unread_texts_, {})) {
-    const double loss = *next++;
-    if (!(loss < kDivergedLoss * std::ranges::max(gradients_.label_weights()))) fail_as_diverged(loss, step + 1);
-    recent_loss_ = step++ == first_step_ ? loss : std::lerp(recent_loss_, loss, 0.05);
-    state_.stretch.loss_sum += loss * static_cast<double>(texts);
-    state_.stretch.texts += texts;
+  const auto losses = at::stack(unread_losses_).cpu();
+  const double limit = kDivergedLoss * std::ranges::max(gradients_.label_weights());
+  const int64_t first_unread = state_.step - losses.size(0);
+  for (int64_t i = 0; i < losses.size(0); ++i) {
+    const double loss = losses.const_data_ptr<float>()[i];
+    if (std::isnan(loss) || loss >= limit) fail_as_diverged(loss, first_unread + i + 1);
+    recent_loss_ = first_unread + i == first_step_ ? loss : std::lerp(recent_loss_, loss, 0.05);
+    state_.interval.loss_sum += loss * static_cast<double>(unread_texts_[i]);
+    state_.interval.texts += unread_texts_[i];
   }
+  unread_losses_.clear();
+  unread_texts_.clear();
 }
 
 std::span<const int64_t> Trainer::next_texts() {
   const int64_t first = state_.step % steps_per_epoch_ * plan_.batch_size;
   if (first == 0 || order_.empty()) {
-    order_ = permutation(texts(), mix(config_.seed, kOrderStream, state_.step / steps_per_epoch_));
+    order_ = permutation(texts(), mix(setup_.seed, kOrderStream, state_.step / steps_per_epoch_));
   }
   return std::span(order_).subspan(first, std::min(plan_.batch_size, std::ssize(order_) - first));
 }
 
-void Trainer::record_stretch(double rate) {
-  const auto [loss_sum, seconds, texts] = std::exchange(state_.stretch, {});
+void Trainer::log_interval(double rate) {
+  const auto [loss_sum, seconds, texts] = std::exchange(state_.interval, {});
   state_.metrics.push_back({{"step", state_.step},
                             {"epoch", static_cast<double>(state_.step) / static_cast<double>(steps_per_epoch_)},
                             {"train_loss", loss_sum / static_cast<double>(texts)},
@@ -97,18 +108,27 @@ void Trainer::record_stretch(double rate) {
                             {"texts_per_second", static_cast<double>(texts) / seconds}});
 }
 
-void Trainer::end_epoch() {
-  Validation own;
-  if (group_.is_rank_zero()) own = validate(model_, valid_, gradients_.label_weights());
-  if (!std::isfinite(own.loss)) fail_as_diverged(own.loss, state_.step);
-  const auto [loss, figures] = nlohmann::json::parse(group_.from_leader(nlohmann::json(own).dump())).get<Validation>();
-  state_.metrics.back().update(figures);
+// The loss is taken after calibration, as the kept model will be calibrated too. The raw loss would punish an
+// overconfidence that calibration removes.
+Validation Trainer::validate() const try {
+  const auto scorer = task_of(model_.schema).make_scorer(model_.schema);
+  scorer->score(ModelPredictor(model_), valid_);
+  scorer->calibrate();
+  return scorer->validation(gradients_.label_weights());
+} catch (const NotANumber&) {
+  fail_as_diverged(NAN, state_.step);
+}
+
+Validation Trainer::end_epoch() {
+  Validation validation = broadcast_value(group_, group_.is_rank_zero() ? validate() : Validation());
+  state_.metrics.back().update(validation.figures);
   ++state_.stale_epochs;
-  if (loss > state_.best_loss) return;
+  if (validation.loss > state_.best_loss) return validation;
   state_.stale_epochs = 0;
   state_.best_epoch = epoch();
-  state_.best_loss = loss;
+  state_.best_loss = validation.loss;
   for (const auto& [name, value] : optimizer_.parameters()) best_weights_[name].copy_(value.detach());
+  return validation;
 }
 
 void Trainer::fail_as_diverged(double loss, int64_t step) const {
@@ -150,12 +170,14 @@ void Trainer::resume(TrainState state) {
   state_.stale_epochs = 0;
 }
 
-void Trainer::follow_leader() {
+void Trainer::sync_with_rank_zero() {
   if (group_.size == 1) return;
-  state_ = nlohmann::json::parse(group_.from_leader(nlohmann::json(state_).dump()));
+  state_ = broadcast_value(group_, state_);
   first_step_ = state_.step;
   for (const auto& [name, value] : optimizer_.parameters()) broadcast(group_, value);
-  for (const auto& [name, moment] : state_.step > 0 ? optimizer_.moments() : NamedTensors()) broadcast(group_, moment);
+  if (state_.step > 0) {
+    for (const auto& [name, moment] : optimizer_.moments()) broadcast(group_, moment);
+  }
   started_ = Clock::now();
 }
 

@@ -2,24 +2,24 @@
 
 #include <chrono>
 
-#include "execute/prediction/model.h"
 #include "execute/training/gradients.h"
 #include "execute/training/hooks.h"
 #include "execute/training/plan.h"
 #include "execute/training/train_state.h"
+#include "execute/training/training_data.h"
 
 namespace sentio {
 
 // The training loop, a step at a time. It validates after each epoch, and remembers the best weights.
 class Trainer {
  public:
-  Trainer(const Config& config, const Plan& plan, Model model, const Examples& train, const Examples& valid,
-          ProcessGroup& group);
+  Trainer(const TrainingSetup& setup, const Plan& plan, Model model, const TrainingData& data, ProcessGroup& group);
 
   bool finished() const;
 
-  // A GPU runs some steps ahead of the host, so a loss that diverges may throw from a later step.
-  void step();
+  // Returns the validation, if the step ends an epoch. A GPU runs some steps ahead of the host, so a loss that diverges
+  // may throw from a later step.
+  std::optional<Validation> step();
   // Waits for those steps, and enters them in the state. Call it before saving.
   void catch_up();
 
@@ -37,22 +37,23 @@ class Trainer {
 
   // Goes on from `state`, with a new schedule if the plan is longer than the one that it had.
   void resume(TrainState state);
-  // Takes on the place, the weights and the moments of the team's leader.
-  void follow_leader();
+  // Takes on the state, the weights and the moments of rank 0.
+  void sync_with_rank_zero();
   int64_t bytes_sent_per_step() const { return gradients_.bytes_sent_per_step(); }
 
  private:
   int64_t texts() const { return gradients_.texts(); }
   std::span<const int64_t> next_texts();
-  void record_stretch(double rate);
-  void end_epoch();
+  void log_interval(double rate);
+  Validation validate() const;
+  Validation end_epoch();
   [[noreturn]] void fail_as_diverged(double loss, int64_t step) const;
 
-  const Config& config_;
+  const TrainingSetup& setup_;
   ProcessGroup& group_;
   Plan plan_;
   Model model_;
-  const Examples& valid_;
+  std::span<const LabelledRow> valid_;
   AdamW optimizer_;
   BatchGradients gradients_;
   int64_t steps_per_epoch_;

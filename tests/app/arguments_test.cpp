@@ -18,10 +18,10 @@ TEST_CASE("an ini's mode picks the verb, and flags override its keys") {
   const test::Scratch scratch;
   const std::string job = scratch.write("shop.ini", "mode = serve\nport = 1\nepochs = 2\n");
   const auto serving = parse({job, "--port", "9"});
-  CHECK(serving.verb == "serve");
+  CHECK(serving.verb == kServe);
   CHECK(serving.config.port == 9);
   CHECK(serving.model == scratch / "model_data/shop");
-  CHECK(parse({job, "--mode", "train"}).verb == "train");
+  CHECK(parse({job, "--mode", "train"}).verb == kTrain);
 
   const auto training = parse({"train", "--profile", "--train-data", "a.csv", "b.csv", job});
   CHECK(training.config.train_data == Paths{"a.csv", "b.csv"});
@@ -31,9 +31,8 @@ TEST_CASE("an ini's mode picks the verb, and flags override its keys") {
 
 TEST_CASE("any text can follow --text") {
   const Arguments texts{"", "--awful", "[a, b]", "[[aabb]]", "- a=b"};
-  for (const auto& text : texts) CHECK(parse({"predict", "--text", text, "model"}).questions.at(0).text == text);
-  const auto asked =
-      parse({"predict", "model", "--text", "a", "--target", "[a]", "--target=b", "--text", "c"}).questions;
+  for (const auto& text : texts) CHECK(parse({"predict", "--text", text, "model"}).texts.at(0).text == text);
+  const auto asked = parse({"predict", "model", "--text", "a", "--target", "[a]", "--target=b", "--text", "c"}).texts;
   CHECK((asked.at(0).targets == Arguments{"[a]", "b"} && asked.at(1).targets.empty()));
 }
 

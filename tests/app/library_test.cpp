@@ -26,6 +26,9 @@ TEST_CASE("the library trains, and gives verdicts on given targets and on found 
   CHECK(Analyser(scratch / "extractor").predict(" ").empty());
   const auto some = Analyser(scratch / "transformer").predict_all({{"", "food"}, {text, "view"}, {text, "food"}});
   CHECK((some.at(0).empty() && some.at(1).empty() && some.at(2).size() == 1));
+  CHECK_THROWS_WITH(Analyser(scratch / "extractor").predict(text, "food"), ContainsSubstring("takes no target"));
+  CHECK_THROWS_WITH(train({{"train_data", data}, {"model_dir", scratch / "other"}, {"text_column", "x"}}),
+                    ContainsSubstring("; set text_column to one of"));
   CHECK_THROWS_WITH(train({{"epocs", "1"}}), ContainsSubstring("did you mean"));
 }
 

@@ -26,7 +26,8 @@ Response ask(Routes& routes, const Request& request) {
 }
 
 Routes routes_of(const test::Trained& model, const test::Keys& keys = {}) {
-  return {model.scratch / "model", test::job(model.scratch, keys)};
+  const Config config = test::job(model.scratch, keys);
+  return {model.scratch / "model", config, inference_config(config), config};
 }
 
 Response post(std::string_view path, std::string_view body, std::string_view type = "application/json") {
@@ -41,7 +42,7 @@ json predict(const json& body) {
 TEST_CASE("/predict ranks the labels of a text, or of each in a batch") {
   const auto single = predict({{"inputs", "awful rice"}});
   CHECK(single[0]["label"] == "negative");
-  CHECK(single[0]["score"] == test::predict_one(trained().predictor(), "awful rice").confidence());
+  CHECK(single[0]["score"] == test::predict_one(trained().predictor(), "awful rice").value().confidence);
   CHECK(single[1]["label"] == "positive");
   CHECK(predict({{"inputs", json::array({"awful rice"})}}) == single);
   CHECK(predict(json::parse(R"({"inputs": [["great"], ["awful rice"]]})"))[1] == single);
@@ -134,6 +135,20 @@ TEST_CASE("the page's own routes refuse what has the wrong shape") {
     const int status = ask(routes, {"POST", "/workbench/" + path, "", body, "format=csv"}).status;
     CHECK((status == 400 || status == 422));
   }
+}
+
+TEST_CASE("the page's messages name its menus, and no flag") {
+  auto routes = routes_of(trained());
+  const auto doubt_with = [&](std::string_view query) {
+    return json::parse(ask(routes, {"POST", "/workbench/table", "", "text,stars\ngreat rice,7\n", query}).body);
+  };
+  CHECK(doubt_with("name=a.csv&text_column=none")["doubt_about"] == "columns");
+  CHECK(doubt_with("name=a.csv&label_map=stars/5")["doubt_about"] == "ratings");
+  const auto notes = json::parse(ask(routes, {"POST", "/workbench/table", "",
+                                              "text,label\n此用户没有填写评价。,a\nfine rice,b\n", "name=a.csv"})
+                                     .body)["notes"]
+                         .dump();
+  CHECK(notes.find("“Every row as it stands” keeps them") != std::string::npos);
 }
 
 TEST_CASE("other paths and methods") {

@@ -7,7 +7,7 @@ namespace {
 
 using Numbers = std::vector<int64_t>;
 
-Windowing windowing(int length, const char* long_text) {
+Windowing windowing(int length, LongText long_text) {
   ModelConfig config;
   config.sentence_size = length;
   config.long_text = long_text;
@@ -17,15 +17,15 @@ Windowing windowing(int length, const char* long_text) {
 TEST_CASE("a long text is divided into like windows, or cut") {
   const std::vector<int32_t> text{1, 2, 3, 4, 5, 6, 7};
   PackedBatch batch;
-  batch.add(text, windowing(3, "windows"));
-  batch.add(text, windowing(3, "truncate"));
+  batch.add(text, windowing(3, LongText::kWindows));
+  batch.add(text, windowing(3, LongText::kTruncate));
   CHECK(batch.tokens == std::vector{1, 2, 3, 4, 5, 6, 7, 1, 2, 3});
   CHECK(batch.positions == Numbers{0, 1, 0, 1, 0, 1, 2, 0, 1, 2});
   CHECK(batch.window_offsets == Numbers{0, 2, 4, 7, 10});
   CHECK(batch.text_offsets == Numbers{0, 7, 10});
 }
 
-TEST_CASE("each window gets the encoder's frame, within its length") {
+TEST_CASE("each window gets the encoder's special tokens, within its length") {
   ModelConfig config;
   config.sentence_size = 4;
   PackedBatch batch;
@@ -56,7 +56,7 @@ TEST_CASE("a text's targets share one pass, unless each needs its own window or 
   CHECK(starts_of_texts(std::vector<Input>{inputs[0], inputs[1], {text}, {text}}) == Numbers{0, 2, 3, 4});
 }
 
-TEST_CASE("texts are dealt into groups of like size, each text once") {
+TEST_CASE("texts are divided into groups of like size, each text once") {
   CHECK(group_by_tokens({1, 9, 4, 6}, 100, 2) == std::vector<Numbers>{{1, 0}, {3, 2}});
   CHECK(group_by_tokens({5, 5, 5, 5}, 6, 1).size() == 4);
   CHECK(group_by_tokens({0, 0}, 100, 8) == std::vector<Numbers>{{0}, {1}});

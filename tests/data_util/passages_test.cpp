@@ -26,7 +26,7 @@ TEST_CASE("an extractor's training passages keep each target whole") {
                             SpecialTokens{-1, -2});
   const std::vector text{0, 1, 2, 3, 4, 5, 6, 7, 8};
   PackedBatch batch;
-  batch.add(std::vector<Input>{{text}, {text, {0, 1}}, {text, {3, 6}}}, windowing);
+  batch.add_in_passages(std::vector<Input>{{text}, {text, {0, 1}}, {text, {3, 6}}}, windowing);
   CHECK(batch.tokens == std::vector{-1, 0, 1, 2, -2, -1, 3, 4, 5, 6, -2, -1, 7, 8, -2});
   REQUIRE(batch.targets.size() == 2);
   CHECK((batch.targets[1].text == 1 && batch.targets[1].begin == 6 && batch.targets[1].end == 9));

@@ -16,7 +16,7 @@ using Places = std::vector<Span>;
 std::vector<std::string> targets_in(std::string_view bytes, const test::Keys& keys = {}) {
   const test::Scratch scratch;
   std::vector<std::string> found;
-  read_labelled_rows({{scratch.write("reviews", bytes)}}, test::job(scratch, keys), [&](const LabelledRow& row) {
+  read_labelled_rows({scratch.write("reviews", bytes)}, test::job(scratch, keys), {}, [&](const LabelledRow& row) {
     const Span target = row.target.value_or(Span{});
     found.push_back(fmt::format("{}@{}={}", target.of(row.text), offset_of(target, row.text), row.label));
     return true;
@@ -68,7 +68,7 @@ TEST_CASE("a text's targets stay together, in one split") {
   const test::Scratch scratch;
   const auto csv = test::targeted_reviews(100);
   scratch.write("reviews.csv", csv + csv.substr(csv.find('\n') + 1));
-  const auto data = prepare(test::job(scratch, {{"folds", "0"}}));
+  const auto data = test::prepare_files(test::job(scratch, {{"folds", "0"}}));
   size_t texts = 0;
   for (const auto* split : {&data->train, &data->valid, &data->test}) {
     REQUIRE(!split->empty());
@@ -82,7 +82,7 @@ TEST_CASE("word vectors come from GloVe's or word2vec's text, and widen the voca
   scratch.write("reviews.csv", "text,label\ngood tea,a\ngood rare wine,b\n");
   const auto prepare_with = [&](const std::string& vectors) {
     scratch.write("vectors.txt", vectors);
-    return prepare(test::job(scratch, {{"word_vectors", "vectors.txt"}}));
+    return test::prepare_files(test::job(scratch, {{"word_vectors", "vectors.txt"}}));
   };
   const std::string lines = "Good 9 9\ngood 1 2 \n. . . 7 7\nunseen 3 4\r\n\nGOOD 8 8\nrare 5e0 -6\n";
   for (const auto& file : {lines, "6 2\n" + lines}) {

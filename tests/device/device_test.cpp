@@ -7,12 +7,12 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "execute/prediction/attention_map.h"
 #include "execute/runtime/machine.h"
 #include "simulated_gpu.h"
 #include "support/catch_after_torch.h"
 #include "support/log.h"
 #include "support/trained.h"
+#include "textClassifierModel/device_choice.h"
 
 namespace sentio {
 namespace {
@@ -56,11 +56,12 @@ std::vector<double> figures_of(const Keys& keys) {
   const Config config = test::job(scratch, keys);
   std::vector<double> figures;
   for (const Report report = train(config); const auto& line : report["curves"]) figures.push_back(line["train_loss"]);
-  const auto predictor = open_predictor(config.model_dir, config);
-  REQUIRE(current_device().place.is_cpu() == (config.device == "cpu"));
-  const Query query{kText, predictor.model().has_targets ? Span{4, 8} : Span{}};
-  std::ranges::copy(predictor.predict({&query, 1})[0].scores, std::back_inserter(figures));
-  std::ranges::copy(map_attention(predictor, query, 0, 0).weights.at(0), std::back_inserter(figures));
+  const auto predictor = test::predictor_of(config.model_dir, config);
+  REQUIRE(current_device().place.is_cpu() == (config.device == DeviceKind::kCpu));
+  const Query query{kText, predictor.schema().unit == Unit::kGivenTarget ? Span{4, 8} : Span{}};
+  const Prediction prediction = predictor.predict({&query, 1})[0];
+  for (const Answer& answer : prediction.answers) std::ranges::copy(answer.value().scores, std::back_inserter(figures));
+  std::ranges::copy(predictor.map_attention(query, 0, 0).weights.at(0), std::back_inserter(figures));
   return figures;
 }
 
@@ -101,18 +102,14 @@ TEST_CASE("a checkpoint moves from the CPU to a GPU and back") {
     const test::Log log;
     train(test::job(trained.scratch, {{"device", device}, {"epochs", epochs}, {"folds", "0"}}));
     CHECK_THAT(log.text(), ContainsSubstring("Resuming from"));
-    CHECK(test::predict_one(trained.predictor(), "the rice was awful").label() == 0);
+    CHECK(test::predict_one(trained.predictor(), "the rice was awful").value().label == 0);
   }
 }
 
 // As at the start of a process.
 void choose_afresh(const std::string& device, const std::string& precision) {
-  JobConfig config;
-  config.device = "cpu";
-  choose_device(config, 0);
-  config.device = device;
-  config.precision = precision;
-  choose_device(config, 0);
+  choose_device({.threads = {}, .device = DeviceKind::kCpu}, 0);
+  choose_device(make_config({{"device", device, "", {}}, {"precision", precision, "", {}}}), 0);
 }
 
 TEST_CASE("a sound GPU passes its trial step, which draws no random number") {
@@ -157,7 +154,7 @@ TEST_CASE("a job on a machine whose GPU fails gives the CPU's figures") {
   const test::GpuFault fault("aten::addmm");
   const auto scores_on = [](const std::string& device) {
     const test::Trained trained({{"device", device}, {"epochs", "1"}}, test::easy_reviews(100));
-    return test::predict_one(trained.predictor(), "the rice was awful").scores;
+    return test::predict_one(trained.predictor(), "the rice was awful").value().scores;
   };
   const auto expected = scores_on("cpu");
   CHECK(scores_on("auto") == expected);

@@ -3,7 +3,6 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "execute/jobs/evaluate.h"
 #include "support/log.h"
 #include "support/trained.h"
 
@@ -22,14 +21,16 @@ TEST_CASE("a model in int8 is a quarter of the size, and answers as the original
   CHECK(result.rows == 30);
   CHECK(result.after.accuracy == result.before.accuracy);
 
-  const Predictor small = open_predictor(config.out, config);
-  CHECK(small.model().is_int8);
-  const float score = predict_one(small, "the rice was great").scores[0];
-  CHECK(std::abs(score - predict_one(trained.predictor({{"precision", "int8"}}), "the rice was great").scores[0]) <
+  const auto small = test::predictor_of(config.out, config);
+  CHECK(small.info().is_int8);
+  const float score = predict_one(small, "the rice was great").value().scores[0];
+  CHECK(std::abs(score -
+                 predict_one(trained.predictor({{"precision", "int8"}}), "the rice was great").value().scores[0]) <
         1e-3);
-  CHECK(score == small.predict(std::vector<Query>{{"awful"}, {"the rice was great"}, {"awful room"}})[1].scores[0]);
-  CHECK(evaluate(config.out, trained.scratch / "reviews.csv", test::job(trained.scratch))["rows_seen_in_training"] ==
-        540);
+  CHECK(score ==
+        small.predict(std::vector<Query>{{"awful"}, {"the rice was great"}, {"awful room"}})[1].value().scores[0]);
+  CHECK(test::evaluate_with(config.out, trained.scratch / "reviews.csv",
+                            test::job(trained.scratch))["rows_seen_in_training"] == 540);
 }
 
 TEST_CASE("a student learns its teacher's answers from texts with no labels, and resumes") {
@@ -41,6 +42,14 @@ TEST_CASE("a student learns its teacher's answers from texts with no labels, and
   const test::Log log;
   CHECK(compress(trained.scratch / "model", config).agreement > 0.9);
   CHECK_THAT(log.text(), ContainsSubstring("Resuming"));
+}
+
+TEST_CASE("an extractor is compared with its int8 form, and can have no student") {
+  const test::Trained trained({{"model", "extractor"}, {"head_size", "32"}}, test::targeted_reviews(300));
+  const auto result = compress(trained.scratch / "model", test::job(trained.scratch, {{"out", "small"}}));
+  CHECK((result.rows > 0 && result.agreement == 1 && result.after.accuracy > 0.9));
+  const auto config = test::job(trained.scratch, {{"out", "student"}, {"student", "small"}, {"texts", "reviews.csv"}});
+  CHECK_THROWS_WITH(compress(trained.scratch / "model", config), ContainsSubstring("needs one label for each text"));
 }
 
 TEST_CASE("compress never writes over its model") {

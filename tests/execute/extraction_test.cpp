@@ -1,9 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "data_util/io/files.h"
-#include "execute/jobs/evaluate.h"
-#include "execute/prediction/attention_map.h"
 #include "execute/reports/extraction_score.h"
 #include "support/log.h"
 #include "support/trained.h"
@@ -22,8 +19,8 @@ test::Trained trained_extractor(const std::string& decoder = "transformer") {
 
 std::string targets_in(const Predictor& predictor, std::string_view text) {
   std::string list;
-  for (const auto& target : test::predict_one(predictor, text).targets) {
-    list += fmt::format("{}@{}={} ", target.place.of(text), target.place.begin, target.label);
+  for (const auto& answer : test::predict_one(predictor, text).answers) {
+    list += fmt::format("{}@{}={} ", answer.about.of(text), answer.about.begin, answer.value().label);
   }
   return list;
 }
@@ -35,12 +32,17 @@ TEST_CASE("an extractor finds targets, finds none where there are none, and read
   CHECK(targets_in(predictor, "on day n we thought that it was late").empty());
 
   std::string text;
-  for (int i = 0; i < 300; ++i) (text += kMixed) += "\n";
-  const auto targets = test::predict_one(predictor, text).targets;
+  for (int i = 0; i < 300; ++i) text += fmt::format("{}\n", kMixed);
+  const auto targets = test::predict_one(predictor, text).answers;
   REQUIRE(targets.size() == 600);
-  CHECK(targets.back().place.of(text) == "waiter");
+  CHECK(targets.back().about.of(text) == "waiter");
 
-  const auto map = map_attention(predictor, {kMixed}, 0, 0);
+  const auto repeated = predictor.predict(std::vector<Query>{{text}, {text}, {text, {}, Query::Keep::kEnd}});
+  CHECK(repeated[1].answers.size() == 600);
+  REQUIRE((repeated[2].is_truncated && repeated[2].answers.size() < 4));
+  CHECK(repeated[2].answers.back().about == targets.back().about);
+
+  const auto map = predictor.map_attention({kMixed}, 0, 0);
   CHECK(map.queries == std::vector<std::string>{"[wine", "list]", "positive", "[waiter", "waiter]", "negative", "∎"});
   CHECK(map.weights.size() == 7);
 }
@@ -59,28 +61,16 @@ TEST_CASE("an extractor learns from its own clauses that a text may have no targ
   CHECK(targets_in(trained.predictor(), "we came on n; the room was great") == "room@18=1 ");
 }
 
-TEST_CASE("evaluate gathers a text's rows wherever they stand, and predict writes the owner's table") {
+TEST_CASE("evaluate gathers a text's rows wherever they stand") {
   const auto trained = trained_extractor();
   const auto marked = trained.scratch.write(
       "marked.csv", fmt::format("text,target,label\n{0},wine list,negative\non day n we thought that it was late,,\n"
                                 "{0},waiter,negative\n{0},day,positive\n",
                                 kMixed));
-  const auto report = evaluate(trained.scratch / "model", marked, test::job(trained.scratch));
+  const auto report = test::evaluate_with(trained.scratch / "model", marked, test::job(trained.scratch));
   CHECK((report["texts"] == 2 && report["texts_with_no_target"] == 1));
   CHECK(report["spans"] == Report{{"precision", 1.0}, {"recall", 2.0 / 3}, {"f1", 0.8}});
   CHECK(report["labelled_spans"] == Report{{"precision", 0.5}, {"recall", 1.0 / 3}, {"f1", 0.4}});
-
-  const auto reviews =
-      trained.scratch.write("in.txt", fmt::format("{0}\n{0}\nThe Wine List{1}\n", kMixed, kMixed.substr(13)));
-  predict_file(trained.predictor(), reviews, test::job(trained.scratch, {{"out", "out.tsv"}}), [](const auto&) {});
-  const auto table = open_table(trained.scratch / "out.targets.tsv", {});
-  CHECK(table->columns() == std::vector<std::string>{"target", "mentions", "count_negative", "count_positive",
-                                                     "quotes_negative", "quotes_positive"});
-  Row row;
-  REQUIRE((table->next(row) && table->next(row)));
-  CHECK((row.cells[0].text == "wine list" && row.cells[2].text == "0" && row.cells[3].text == "3"));
-  CHECK(std::ranges::count(row.cells[5].text, '\n') == 1);  // two distinct quotes
-  CHECK_FALSE(table->next(row));
 }
 
 TEST_CASE("a target that is marked twice counts once, and both ends must be right") {

@@ -2,8 +2,9 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "execute/jobs/evaluate.h"
+#include "execute/reports/label_report.h"
 #include "execute/storage/model_folder.h"
+#include "execute/tasks/task.h"
 #include "support/catch_after_torch.h"
 #include "support/trained.h"
 #include "textClassifierModel/classifier.h"
@@ -60,9 +61,25 @@ TEST_CASE("a text that is repeated many times counts once") {
 TEST_CASE("evaluate scores every row, and says what repeats do to the score") {
   const test::Trained trained;
   const Path file = trained.scratch.write("new.csv", "text,label\ngreat rice,pos\nawful,POS\nawful,pos\nawful,pos\n");
-  const Report report = evaluate(trained.scratch / "model", file, test::job(trained.scratch));
+  const Report report = test::evaluate_with(trained.scratch / "model", file, test::job(trained.scratch));
   CHECK(report["accuracy"] == 0.25);
   CHECK(report["distinct"]["accuracy"] == 0.5);
+}
+
+TEST_CASE("a training's report has the figures that evaluate gives on the same rows") {
+  const bool is_extractor = GENERATE(false, true);
+  const auto reviews = is_extractor ? test::targeted_reviews(100) : test::easy_reviews(300);
+  const test::Scratch scratch;
+  scratch.write("reviews.csv", reviews);
+  const std::string unreadable = is_extractor ? "замечательно,замечательно,positive\n" : "замечательно,positive\n";
+  const Path file = scratch.write("test.csv", reviews + unreadable);
+  const auto config = test::job(
+      scratch, {{"model", is_extractor ? "extractor" : "transformer"}, {"test_data", "test.csv"}, {"folds", "0"}});
+  const Report of_training = train(config);
+  Report of_evaluate = test::evaluate_with(scratch / "model", file, config);
+  CHECK(of_evaluate["unreadable"] == 1);
+  of_evaluate.erase("scored_on");
+  for (const auto& [key, figure] : of_evaluate.items()) CHECK(of_training[key] == figure);
 }
 
 TEST_CASE("a report says first that a model learnt nothing, or almost never finds a label") {
@@ -71,9 +88,12 @@ TEST_CASE("a report says first that a model learnt nothing, or almost never find
     for (int row = 0; row < 1000; ++row) {
       const int32_t label = row < 220 ? 0 : 1;
       const bool says_rare = row < found || row >= 1000 - false_alarms;
-      outcomes.emplace_back(Prediction{{}, {says_rare ? 0.9F : 0.1F, 0.5F}, 3}, label, row);
+      outcomes.emplace_back(Value::from_logits({says_rare ? 1.0F : -1.0F, 0}, 1), label).text_hash = row;
     }
-    return report_summary(make_report(outcomes, Labels({"bad", "good"}), {}, "paper"));
+    Report report = label_figures(outcomes, Labels({"bad", "good"}), {});
+    report["scored_on"] = "paper";
+    complete_report(report, Unit::kText);
+    return report_in_words(report);
   };
   CHECK_THAT(summary_of(0, 0), StartsWith("This model has learnt nothing"));
   CHECK_THAT(summary_of(110, 390), StartsWith("This model has learnt nothing"));
@@ -81,14 +101,10 @@ TEST_CASE("a report says first that a model learnt nothing, or almost never find
   CHECK_THAT(summary_of(180, 200), StartsWith("Accuracy 76.0%"));
 }
 
-TEST_CASE("a text that the model cannot read has scores but no label, and is in no share") {
+TEST_CASE("a text that the model cannot read has scores but no label") {
   const test::Trained trained;
   const auto prediction = test::predict_one(trained.predictor(), "замечательно хорошо");
-  CHECK((prediction.is_unreadable && !prediction.has_label() && prediction.scores.size() == 2));
-  const auto summary = predict_texts(trained.predictor(), {{"great rice"}, {"замечательно"}},
-                                     test::job(trained.scratch, {{"out", "out.csv"}}), [](const auto&) {});
-  CHECK((summary.counts == LabelCounts{{0, 1}, 0, 1}));
-  CHECK_THAT(std::string(MappedFile(trained.scratch / "out.csv").bytes()), ContainsSubstring("замечательно,,,0."));
+  CHECK((prediction.is_unreadable && !prediction.has_label() && prediction.value().scores.size() == 2));
 }
 
 TEST_CASE("a long text that is read in parts gets the scores of one pass") {
@@ -98,14 +114,14 @@ TEST_CASE("a long text that is read in parts gets the scores of one pass") {
                        test::Keys{{"encoder", test::project_file("tests/stored/format-1/encoder")}});
   keys["epochs"] = "1";
   const test::Trained trained(keys, test::easy_reviews(200));
-  const Predictor predictor = trained.predictor();
-  const Model& model = predictor.model();
+  const auto predictor = trained.predictor();
+  const Model model = load_for_prediction(trained.scratch / "model", {}, /*maps_file=*/true);
   const auto text = test::easy_reviews(500, 1);
   PackedBatch whole;
   whole.add(model.tokenizer->encode(text), model.windowing());
   REQUIRE(whole.tokens.size() > 5000);
-  const auto expected = model.classifier->forward(whole);
-  const auto logits = test::predict_one(predictor, text).logits;
+  const auto expected = model.classifier->forward(whole).logits;
+  const auto logits = test::predict_one(predictor, text).value().logits;
   for (const int label : {0, 1}) CHECK(std::abs(logits[label] - expected[0][label].item<float>()) < 1e-4);
 }
 
@@ -119,7 +135,7 @@ TEST_CASE("a model with a weight that is not a number is refused, whatever its k
   }
   save_model(model, trained.scratch / "model");
   CHECK_THROWS_WITH(test::predict_one(trained.predictor(), "the room was great"), ContainsSubstring("not numbers"));
-  CHECK_THROWS_WITH(load_for_prediction(trained.scratch / "model", test::job(trained.scratch), /*maps_file=*/false),
+  CHECK_THROWS_WITH(load_for_prediction(trained.scratch / "model", {}, /*maps_file=*/false),
                     ContainsSubstring("not numbers"));
 }
 

@@ -4,7 +4,6 @@
 
 #include "execute/jobs/audit.h"
 #include "execute/jobs/compress.h"
-#include "execute/jobs/evaluate.h"
 #include "execute/storage/model_folder.h"
 #include "execute/storage/workspace.h"
 #include "getConfig/ini.h"
@@ -51,38 +50,7 @@ struct Project : test::Trained {
   std::string weights(std::string_view folder = "model") const {
     return content_of(scratch / folder / "model.safetensors");
   }
-
-  void predict(const test::Keys& keys) const {
-    predict_texts(predictor(), {{"great"}}, config(keys), [](const auto&) {});
-  }
 };
-
-TEST_CASE("predict replaces only its own unedited output, and keeps its mode") {
-  const Project project;
-  const std::string name = GENERATE("out.csv", "out.jsonl");
-  const Path out = project.scratch / name;
-  project.predict({{"out", name}});
-  fs::permissions(out, fs::perms::owner_read | fs::perms::owner_write);
-  project.predict({{"out", name}});
-  CHECK(fs::status(out).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
-
-  SECTION("edited") {
-    project.scratch.write(name, replaced(content_of(out), "positive", "negative"));
-  }
-  SECTION("read-only") {
-    fs::permissions(out, fs::perms::owner_read);
-  }
-  SECTION("another verb's") {
-    audit(project.config({{"out", name}, {"overwrite", "true"}, {"folds", "2"}}));
-    project.scratch.write(name, content_of(out) + "\n");
-  }
-  const auto before = content_of(out);
-  const auto mode = fs::status(out).permissions();
-  CHECK_THROWS_WITH(project.predict({{"out", name}}), ContainsSubstring("--overwrite"));
-  CHECK(content_of(out) == before);
-  project.predict({{"out", name}, {"overwrite", "true"}});
-  CHECK(fs::status(out).permissions() == mode);
-}
 
 TEST_CASE("no verb writes over a file of the user's") {
   const Project project;
@@ -92,11 +60,10 @@ TEST_CASE("no verb writes over a file of the user's") {
     CHECK(content_of(file) == "mine");
     fs::remove(file);
   };
-  refuses("a.csv", [&] { project.predict({{"out", "a.csv"}}); });
   refuses("a.csv", [&] { audit(project.config({{"out", "a.csv"}})); });
   for (const std::string name : {"report.json", "report.html", "mistakes.csv"}) {
     refuses("to/" + name, [&] {
-      evaluate(project.scratch / "model", project.scratch / "reviews.csv", project.config({{"out", "to"}}));
+      test::evaluate_with(project.scratch / "model", project.scratch / "reviews.csv", project.config({{"out", "to"}}));
     });
   }
   for (const std::string name : {"prepared.npz", "vocabulary.txt", "mistakes.csv"}) {
@@ -107,7 +74,7 @@ TEST_CASE("no verb writes over a file of the user's") {
 
   train(project.config({{"model_dir", "other"}}));
   CHECK_THROWS_WITH(compress(project.scratch / "model", project.config({{"out", "other"}})),
-                    ContainsSubstring("--overwrite"));
+                    ContainsSubstring("overwrite"));
 }
 
 TEST_CASE("a user's own checkpoints and previous folder outlive any training") {
@@ -178,8 +145,8 @@ TEST_CASE("a month whose file spells a polarity otherwise replaces the model, un
   const auto reviews = replaced(test::easy_reviews(600, 1), ",positive", ",好评", GENERATE(1, 3));
   CHECK_FALSE(project.retrain(reviews).contains("set_aside"));
   const auto predictor = project.predictor();
-  CHECK(predictor.model().labels.names().at(test::predict_one(predictor, "great").label()) == "positive");
-  CHECK(predictor.model().labels.size() == 2);
+  CHECK(predictor.schema().labels().names().at(test::predict_one(predictor, "great").value().label) == "positive");
+  CHECK(predictor.schema().labels().size() == 2);
 }
 
 TEST_CASE("a job's file may move once training has begun") {
@@ -213,7 +180,7 @@ TEST_CASE("evaluate writes no review inside any model's folder") {
   fs::copy(project.scratch / "model.work/previous", project.scratch / "model/previous");
   const Path file = project.scratch.write(GENERATE("new.csv", "previous.csv"), shuffled_reviews());
   for (const auto* model : {"model", "model/previous", "model.work/previous"}) {
-    evaluate(project.scratch / model, file, project.config());
+    test::evaluate_with(project.scratch / model, file, project.config());
   }
   int lists = 0;
   for (const auto& entry : fs::recursive_directory_iterator(project.scratch / "")) {

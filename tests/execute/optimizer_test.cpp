@@ -12,17 +12,10 @@
 namespace sentio {
 namespace {
 
-class Weights : public Classifier {
- public:
-  Weights() : Classifier({.config = make_config({{"model", "aen", "", {}}}), .vocabulary_size = 1}) {}
-
-  Tensor forward(const PackedBatch& /*batch*/) const override { return {}; }
-  double rate_factor(const std::string& parameter, const TrainingConfig& /*config*/) const override {
-    return parameter == "embedding" ? 0 : 1;
-  }
-
-  Tensor matrix = register_parameter("matrix", torch::randn({7, 13}));
-  Tensor table = register_parameter("table", torch::randn({41, 5}));
+struct Weights {
+  Tensor matrix = torch::randn({7, 13}).requires_grad_();
+  Tensor table = torch::randn({41, 5}).requires_grad_();
+  std::vector<TrainableParameter> all{{"matrix", matrix}, {"table", table}};
 };
 
 TEST_CASE("AdamW with clipping matches LibTorch's, and leaves untouched rows alone") {
@@ -33,7 +26,7 @@ TEST_CASE("AdamW with clipping matches LibTorch's, and leaves untouched rows alo
   const auto matrix = ours.matrix.detach().clone().requires_grad_();
   const auto rows = ours.table.detach().slice(0, 0, 40).clone().requires_grad_();
   torch::optim::AdamW theirs({matrix, rows}, torch::optim::AdamWOptions(0.05).weight_decay(0.3));
-  AdamW optimizer(ours, make_config({{"weight_decay", "0.3", "", {}}, {"clip_norm", "25", "", {}}}));
+  AdamW optimizer(ours.all, make_config({{"weight_decay", "0.3", "", {}}, {"clip_norm", "25", "", {}}}));
 
   for (int step = 1; step <= 5; ++step) {
     std::vector<GradientSum> sums(2);
@@ -61,7 +54,7 @@ TEST_CASE("an L2 penalty is a gradient of twice itself times the weight") {
   const auto before = weights.matrix.detach().clone();
   std::vector<GradientSum> sums(1);
   sums[0].add(torch::zeros({}), {torch::ones_like(before), torch::zeros({41, 5})});
-  AdamW optimizer(weights, make_config({{"l2_penalty", "0.5", "", {}}, {"clip_norm", "0", "", {}}}));
+  AdamW optimizer(weights.all, make_config({{"l2_penalty", "0.5", "", {}}, {"clip_norm", "0", "", {}}}));
   optimizer.update(sums, 0.1, 1);
   test::check_close(optimizer.moments().at("matrix.first_moment"), 0.1 * (1 + before));
 }
@@ -70,7 +63,7 @@ TEST_CASE("a gradient that is not finite shows in its norm") {
   const Weights weights;
   std::vector<GradientSum> sums(1);
   sums[0].add(torch::zeros({}), {torch::ones({7, 13}), torch::full({41, 5}, NAN)});
-  CHECK(std::isnan(AdamW(weights, make_config({})).update(sums, 0.1, 1).item<double>()));
+  CHECK(std::isnan(AdamW(weights.all, make_config({})).update(sums, 0.1, 1).item<double>()));
 }
 
 TEST_CASE("the rate rises to its peak, then falls toward 0") {

@@ -1,14 +1,12 @@
 #include "execute/jobs/predict.h"
 
 #include <catch2/generators/catch_generators.hpp>
-#include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "support/trained.h"
 
 namespace sentio {
 namespace {
 
-using Catch::Matchers::ContainsSubstring;
 using test::predict_one;
 
 constexpr int kNegative = 0;
@@ -29,28 +27,28 @@ TEST_CASE("a text's scores do not depend on its company") {
   queries.reserve(texts.size());
   for (const auto& text : texts) queries.push_back({text});
   const auto together = predictor.predict(queries);
-  CHECK((together[0].empty() && together[1].empty()));
+  CHECK((together[0].is_empty() && together[1].is_empty()));
   for (size_t i = 2; i < texts.size(); ++i) {
-    REQUIRE(std::abs(predict_one(predictor, texts[i] + "\n").scores[0] - together[i].scores[0]) < 1e-6);
+    REQUIRE(std::abs(predict_one(predictor, texts[i] + "\n").value().scores[0] - together[i].value().scores[0]) < 1e-6);
   }
 }
 
 TEST_CASE("a verdict in the last sentence of a very long text counts, unless texts are cut") {
   const test::Trained trained;
   const auto filler = repeat("we ate rice on monday the room was 房间 ", 300);
-  CHECK(predict_one(trained.predictor(), filler + "awful").label() == kNegative);
-  CHECK(predict_one(trained.predictor(), filler + "great").label() == kPositive);
+  CHECK(predict_one(trained.predictor(), filler + "awful").value().label == kNegative);
+  CHECK(predict_one(trained.predictor(), filler + "great").value().label == kPositive);
 
   const auto cutting = trained.predictor({{"long_text", "truncate"}});
-  CHECK(predict_one(cutting, filler + "awful").cut);
-  CHECK(predict_one(cutting, filler + "awful").scores == predict_one(cutting, filler + "great").scores);
+  CHECK(predict_one(cutting, filler + "awful").is_truncated);
+  CHECK(predict_one(cutting, filler + "awful").value().scores == predict_one(cutting, filler + "great").value().scores);
 }
 
 TEST_CASE("the explanation points at the deciding word, by code points") {
   const test::Trained trained;
   const auto padding = repeat("we ate rice ", GENERATE(0, 3));
   const auto text = padding + "房间 was ＡＷＦＵＬ on monday";
-  const auto influences = explain(trained.predictor(), {text}, kNegative, 3);
+  const auto influences = test::explain(trained.predictor(), {text}, kNegative, 3);
   REQUIRE(influences.size() == 3);
   CHECK(influences[0].word == "ＡＷＦＵＬ");
   CHECK(influences[0].offset == std::ssize(padding) + 7);
@@ -60,35 +58,20 @@ TEST_CASE("the explanation points at the deciding word, by code points") {
 TEST_CASE("every word of a text of several passages is weighed") {
   const test::Trained trained;
   const auto text = repeat("we ate rice ", 2000) + "awful";
-  const auto influences = explain(trained.predictor(), {text}, kNegative, 9999);
+  const auto influences = test::explain(trained.predictor(), {text}, kNegative, 9999);
   CHECK(influences.size() == 6001);
   CHECK(std::ranges::max(influences, {}, &Influence::offset).weight > 0.3);
-}
-
-TEST_CASE("a file comes back whole with its answers, and a summary") {
-  const test::Trained trained;
-  const auto input = trained.scratch.write("in.csv", "id,shop,text\n007,a,great rice\n008,a,\n009,b,=awful room\n");
-  const auto run = [&](const test::Keys& keys) {
-    return predict_file(trained.predictor(), input, test::job(trained.scratch, keys), [](const auto&) {});
-  };
-  const auto summary = run({{"out", "out.csv"}, {"group_by", "shop"}});
-  CHECK(summary.counts == LabelCounts{{1, 1}, 1});
-  CHECK(summary.groups.at("a") == LabelCounts{{0, 1}, 1});
-  CHECK_THAT(std::string(MappedFile(trained.scratch / "out.csv").bytes()),
-             ContainsSubstring("id,shop,text,predicted_label,confidence,score_negative,score_positive") &&
-                 ContainsSubstring("007,a,great rice,positive,0.9") && ContainsSubstring("008,a,,,,,"));
-  CHECK_THROWS_WITH(run({{"out", "in.csv"}}), ContainsSubstring("never replaced"));
 }
 
 TEST_CASE("rows are marked when the model is out of its depth, or the target out of reach") {
   const test::Trained trained({{"folds", "3"}});
   const auto marks = [&](const std::string& target) {
-    std::vector<bool> marked;
-    predict_texts(trained.predictor(), {{"the room was great"}, {"great, замечательно хорошо"}},
-                  test::job(trained.scratch, {{"target_accuracy", target}}), [&](const std::vector<Answer>& answers) {
-                    for (const auto& answer : answers) marked.push_back(answer.needs_review);
-                  });
-    return marked;
+    Chunk chunk;
+    chunk.queries = {{"the room was great"}, {"great, замечательно хорошо"}};
+    test::Collector sink;
+    predict_rows(trained.predictor(), {}, std::move(chunk), test::job(trained.scratch, {{"target_accuracy", target}}),
+                 sink);
+    return std::vector{sink.predictions.at(0).needs_review, sink.predictions.at(1).needs_review};
   };
   CHECK(marks("0.9") == std::vector{false, true});
   CHECK(marks("0.9999") == std::vector{true, true});

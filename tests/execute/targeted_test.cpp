@@ -1,8 +1,6 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "execute/jobs/evaluate.h"
-#include "execute/prediction/attention_map.h"
 #include "support/catch_after_torch.h"
 #include "support/trained.h"
 #include "textClassifierModel/classifier.h"
@@ -23,12 +21,13 @@ TEST_CASE("a model tells one target from another, alone or in company") {
   const test::Trained trained(keys, test::targeted_reviews(300));
   const auto predictor = trained.predictor();
   const auto both = predictor.predict(std::vector<Query>{{kMixed, {4, 8}}, {kMixed, {52, 58}}, {kMixed}});
-  CHECK(both[0].label() == 1);
-  CHECK(both[1].label() == 0);
-  CHECK(both[2].empty());
-  CHECK(std::abs(predict_one(predictor, kMixed, "waiter").scores[0] - both[1].scores[0]) < 1e-5);
+  CHECK(both[0].value().label == 1);
+  CHECK(both[1].value().label == 0);
+  CHECK(both[2].is_empty());
+  CHECK(std::abs(predict_one(predictor, kMixed, "waiter").value().scores[0] - both[1].value().scores[0]) < 1e-5);
 
-  const auto report = evaluate(trained.scratch / "model", trained.scratch / "reviews.csv", test::job(trained.scratch));
+  const auto report =
+      test::evaluate_with(trained.scratch / "model", trained.scratch / "reviews.csv", test::job(trained.scratch));
   CHECK(report["mixed"]["rows"] > 200);
   CHECK(report["mixed"]["accuracy"] > 0.95);
 }
@@ -39,16 +38,17 @@ TEST_CASE("the window of a long text keeps its target, and the explanation never
   for (int i = 0; i < 200; ++i) text += "on day n we thought ";
   text += "the room was great but on day n we thought that the waiter was awful";
   const Query query{text, require_target(text, "waiter")};
-  CHECK(trained.predictor().predict(std::array{query})[0].label() == 0);
-  CHECK(explain(trained.predictor(), query, 0, 1)[0].word == "awful");
-  CHECK(map_attention(trained.predictor(), query, 0, 0).keys.back() == "awful");
+  CHECK(trained.predictor().predict(std::array{query})[0].value().label == 0);
+  CHECK(test::explain(trained.predictor(), query, 0, 1)[0].word == "awful");
+  CHECK(trained.predictor().map_attention(query, 0, 0).keys.back() == "awful");
 }
 
 TEST_CASE("a file's summary is by target, whatever its case or number") {
   const test::Trained trained({}, test::targeted_reviews(300));
   const auto file = trained.scratch.write(
       "in.csv", "text,aspect\nthe view was great,view\nThe Views were awful,Views\nthe view was great,view\nno,room\n");
-  const auto summary = predict_file(trained.predictor(), file, test::job(trained.scratch), [](const auto&) {});
+  test::Collector sink;
+  const auto summary = predict_file(trained.predictor(), file, {}, {}, sink);
   CHECK((summary.counts == LabelCounts{{1, 2}, 1}));
   REQUIRE(summary.targets.entries().size() == 1);
   CHECK(summary.targets.entries()[0].target == "view");
@@ -71,7 +71,7 @@ TEST_CASE("word vectors start any model's embeddings, and aen's stay as they are
   const auto config =
       test::job(scratch, {{"model", model}, {"word_vectors", "vectors.txt"}, {"epochs", "1"}, {"folds", "0"}});
   train(config);
-  const Model loaded = open_predictor(config.model_dir, config).model();
+  const Model loaded = load_for_prediction(config.model_dir, {}, /*maps_file=*/true);
   const auto vector_of = [&](std::string_view word) {
     return loaded.classifier->backbone().token_vectors()[loaded.tokenizer->encode(word)[0]].slice(0, 0, 8);
   };
@@ -82,9 +82,7 @@ TEST_CASE("word vectors start any model's embeddings, and aen's stay as they are
 TEST_CASE("a model and its data must agree about targets") {
   CHECK_THROWS_WITH(test::Trained(test::Keys{{"model", "aen"}}), ContainsSubstring("needs data with targets"));
   const test::Trained whole({{"model", "rnn_attention"}, {"head_size", "8"}});
-  CHECK(predict_one(whole.predictor(), "the rice was awful").label() == 0);
-  CHECK_THROWS_WITH(predict_texts(whole.predictor(), {{"fine rice", {"rice"}}}, test::job(whole.scratch), {}),
-                    ContainsSubstring("takes no --target"));
+  CHECK(predict_one(whole.predictor(), "the rice was awful").value().label == 0);
 }
 
 }  // namespace

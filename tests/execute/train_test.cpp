@@ -3,10 +3,9 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "execute/jobs/evaluate.h"
 #include "execute/storage/model_folder.h"
-#include "support/jobs.h"
 #include "support/log.h"
+#include "support/trained.h"
 
 namespace sentio {
 namespace {
@@ -54,7 +53,7 @@ TEST_CASE("both presets learn, from every row in every epoch") {
   for (const auto& line : report["curves"]) texts += line["texts"].get<int64_t>();
   CHECK(texts == int64_t{8} * 270);
   const auto unseen = job.scratch.write("unseen.csv", test::easy_reviews(100, 1));
-  CHECK(evaluate(job.scratch / "model", unseen, job.config())["accuracy"] > 0.97);
+  CHECK(test::evaluate_with(job.scratch / "model", unseen, job.config())["accuracy"] > 0.97);
 }
 
 TEST_CASE("a stopped run resumes to the very weights of an unbroken one") {
@@ -64,6 +63,23 @@ TEST_CASE("a stopped run resumes to the very weights of an unbroken one") {
   train(job.config());
   CHECK_THAT(log.text(), ContainsSubstring("Resuming from") && ContainsSubstring("step-27"));
   CHECK(job.matches_unbroken_run());
+}
+
+TEST_CASE("rows in memory give the model that a file of them gives") {
+  const Job job;
+  const auto rows = std::make_shared<OwnedRows>();
+  const std::string csv = test::easy_reviews(300);
+  for (const auto line : split(csv, '\n')) {
+    const auto cells = split(line, ',');
+    if (cells.size() == 2 && cells[0] != "text") rows->add({cells[0], cells[1]});
+  }
+  const Sources sources{.train = {{.path = "the list", .rows = rows}}};
+  train(job.config({{"train_data", ""}}), sources, {});
+  CHECK(job.matches_unbroken_run());
+
+  rows->add({"great", "positive", Span{0, 9}});
+  CHECK_THROWS_WITH(train(job.config(), sources, {}),
+                    ContainsSubstring("the list, row 301: its target is out of its text"));
 }
 
 TEST_CASE("another number of threads gives the same model, to rounding") {
@@ -172,8 +188,9 @@ TEST_CASE("class weights and label smoothing set the scores that a useless text 
     reviews += fmt::format("same words n{},{}\n", row, row % 5 == 0 ? "rare" : "common");
   job.scratch.write("reviews.csv", reviews);
   train(job.config());
-  const auto scores = open_predictor(job.scratch / "model", job.config()).predict(std::array{Query{"same words n"}});
-  CHECK(std::abs(scores[0].scores[0] - share) < 0.02);
+  const auto scores =
+      test::predictor_of(job.scratch / "model", job.config()).predict(std::array{Query{"same words n"}});
+  CHECK(std::abs(scores[0].value().scores[0] - share) < 0.02);
 }
 
 TEST_CASE("a folder with another's files of a model's names is not trained into") {
@@ -211,7 +228,7 @@ TEST_CASE("a model's folder holds no review, and works when moved") {
     CAPTURE(file.path());
     if (file.is_regular_file()) CHECK(MappedFile(file).bytes().find("secretword") == std::string::npos);
   }
-  CHECK(evaluate(job.scratch / "moved", job.scratch / "reviews.csv", job.config())["rows"] == 301);
+  CHECK(test::evaluate_with(job.scratch / "moved", job.scratch / "reviews.csv", job.config())["rows"] == 301);
   CHECK_THAT(std::string(MappedFile(job.scratch / "moved.work/reviews/mistakes.csv").bytes()),
              ContainsSubstring("secretword"));
 }

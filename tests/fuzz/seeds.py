@@ -41,7 +41,11 @@ def arrays(work):
     split = [numbers("i", 1, 2, 1), numbers("q", 0, 2, 3), numbers("i", 0, 1), *[numbers("q", 7, 8)] * 2]
     yield joined("data", "f", '["a","b"]', "u\nx\ny\n", "", *[*split, numbers("i", 0, 1, 0, 1)] * 3)
     origins = numbers("q", *[0, 1, 0, 3, 0, 1] * 9)
-    yield joined("texts", "f", '["a","b"]', "u\nx\ny\n", "", *[*split, numbers("i", 0, 1, 0, 1)] * 4, "x y", origins)
+    with_texts = ["f", '["a","b"]', "u\nx\ny\n", "", *[*split, numbers("i", 0, 1, 0, 1)] * 4, "x y", origins]
+    yield joined("texts", *with_texts)
+    columns = {"text_columns": ["t"], "target_column": "a", "offset_column": "", "label_map": ""}
+    schema = {"unit": "given_target", "fields": [{"name": "y", "kind": "label"}], **columns}
+    yield joined("texts and schema", *with_texts, json.dumps(schema))
     yield joined("ngrams", numbers("Q", 5, 2**63), numbers("i", 1, 2, 3, 4), numbers("q", 9, 9, 9, 9), numbers("q", 4))
     yield (work / "model.work/prepared.npz").read_bytes()
 

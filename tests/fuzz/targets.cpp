@@ -68,6 +68,7 @@ void fuzz_npz(std::string_view bytes) {
     return scratch_file("arrays");
   };
   const bool has_texts = bytes.starts_with("texts");  // unlike an npz of format 3
+  const bool has_schema = bytes.starts_with("texts and schema");
   if (bytes.starts_with("PK")) {
     Dataset(file_of(bytes)).content_hash();
   } else if (take_part(bytes) == "ngrams") {
@@ -83,10 +84,12 @@ void fuzz_npz(std::string_view bytes) {
         names.push_back(fmt::format("{}_{}", split, array));
     }
     if (has_texts) names.insert(names.end(), {"texts", "origins"});
+    if (has_schema) names.emplace_back("schema");
     const Dataset data(npz_of(names));
     data.content_hash();
+    if (has_texts) data.labelled_rows(data.train);
     for (const Example& row : data.train) {
-      require(row.label >= kNoLabel && row.label < data.labels.size(), "a label is one of the labels");
+      require(row.label >= kNoLabel && row.label < data.schema.labels().size(), "a label is one of the labels");
       require(row.target.begin >= 0 && row.target.begin <= row.target.end && row.target.end <= std::ssize(row.tokens),
               "a target is in its text");
     }

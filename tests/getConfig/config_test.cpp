@@ -7,6 +7,7 @@
 
 #include "getConfig/ini.h"
 #include "getConfig/options.h"
+#include "getConfig/setting_name.h"
 #include "support/files.h"
 
 namespace sentio {
@@ -62,28 +63,37 @@ TEST_CASE("a fault in an ini is named with its line") {
 TEST_CASE("pos and neg files imply the article's preset, unless another is named") {
   const std::string files = "train_pos_data=p.txt\ntrain_neg_data = n.txt\nall_data=all.txt\nmodel_dir=model_data/\n";
   const auto config = from_ini(files);
-  CHECK(config.preset == "article");
+  CHECK(config.preset == Preset::kArticle);
   CHECK(config.diff == 1024);
-  CHECK(config.long_text == "truncate");
+  CHECK(config.long_text == LongText::kTruncate);
   CHECK(config.working_directory == "jobs/model_data.work");
-  CHECK(from_ini(files + "preset = Fast").long_text == "windows");
+  CHECK(from_ini(files + "preset = Fast").long_text == LongText::kWindows);
 }
 
 TEST_CASE("an encoder or a time budget implies the best preset") {
   const auto config = from_ini("preset = fast\nencoder = org/name");
-  CHECK(config.preset == "best");
+  CHECK(config.preset == Preset::kBest);
   CHECK(config.encoder == "org/name");
   CHECK_FALSE(config.learning_rate);
   CHECK(from_ini("time_budget = 1.5 min").time_budget == std::chrono::seconds(90));
-  CHECK(from_ini("time_budget = 2H").preset == "best");
+  CHECK(from_ini("time_budget = 2H").preset == Preset::kBest);
 }
 
 TEST_CASE("a setting affects only what it bears on") {
   const auto base = from_ini("");
   CHECK(values_affecting(from_ini("diff = 7"), Affects::kWeights).at("diff") == "7");
+  CHECK(values_affecting(from_ini("rnn = GRU"), Affects::kWeights).at("rnn") == "gru");
   CHECK(values_affecting(from_ini("threads = 1"), Affects::kWeights) == values_affecting(base, Affects::kWeights));
   CHECK(values_affecting(from_ini("seed = 9"), Affects::kPreparedData) !=
         values_affecting(base, Affects::kPreparedData));
+}
+
+TEST_CASE("a front end names settings in its own way, for as long as it asks to") {
+  {
+    const SettingNames shouted([](std::string_view key) { return std::string(key) + "!"; });
+    CHECK(setting_name("out") == "out!");
+  }
+  CHECK(setting_name("out") == "out");
 }
 
 TEST_CASE("docs/config.md is what the table of options gives") {

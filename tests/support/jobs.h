@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "data_util/dataset/prepare.h"
 #include "data_util/io/random.h"
 #include "getConfig/config.h"
 #include "support/files.h"
@@ -20,6 +21,10 @@ inline Config job(const Scratch& scratch, Keys keys = {}) {
   std::vector<Setting> settings;
   for (const auto& [key, value] : keys) settings.push_back({key, value, "test", scratch / ""});
   return make_config(settings);
+}
+
+inline std::unique_ptr<Dataset> prepare_files(const Config& config) {
+  return prepare(config, sources_of(config));
 }
 
 // A CSV of distinct reviews, one in three negative, whose label one word gives away among neutral ones.

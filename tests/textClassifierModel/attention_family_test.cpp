@@ -3,8 +3,8 @@
 #include <torch/utils.h>
 
 #include "comparison.h"
+#include "textClassifierModel/classifier.h"
 #include "textClassifierModel/readers/aen.h"
-#include "textClassifierModel/readers/rnn_attention.h"
 
 namespace sentio {
 namespace {
@@ -65,8 +65,9 @@ Tensor pct(const Weights& weights, const std::string& name, const Tensor& h) {
 struct Case {
   explicit Case(const char* model)
       : blueprint{
-            make_config({{"model", model, "", {}}, {"embedding_size", "17", "", {}}, {"head_size", "16", "", {}}}), 9,
-            3, true} {
+            make_config({{"model", model, "", {}}, {"embedding_size", "17", "", {}}, {"head_size", "16", "", {}}}),
+            {Unit::kGivenTarget, Labels({"a", "b", "c"})},
+            9} {
     batch.add(std::span(inputs).first(2), Windowing(blueprint.config));
     batch.add(std::span(inputs).last(1), Windowing(blueprint.config));
   }
@@ -84,7 +85,7 @@ struct Case {
 TEST_CASE("each attention score is its formula") {
   const std::string name = GENERATE("dot", "scaled_dot", "general", "cosine", "concat", "mlp");
   CAPTURE(name);
-  const auto layer = make_attention_score(name, 5);
+  const auto layer = make_attention_score(choice_named<ScoreFunction>(name).value_or(ScoreFunction::kMlp), 5);
   const Weights weights(*layer);
   const auto q = torch::randn({4, 10}).requires_grad_();
   const auto k = torch::randn({7, 10}).requires_grad_();
@@ -96,7 +97,7 @@ TEST_CASE("each attention score is its formula") {
 }
 
 TEST_CASE("AEN's MHA and PCT are their formulas") {
-  const AenAttention attention("concat", 19, 6);
+  const AenAttention attention(ScoreFunction::kConcat, 19, 6);
   const Weights of_attention(attention);
   const auto keys = torch::randn({5, 19});
   const auto queries = torch::randn({2, 19});
@@ -110,7 +111,7 @@ TEST_CASE("AEN's MHA and PCT are their formulas") {
 
 TEST_CASE("AEN is the paper's, though a text's targets share its pass") {
   const Case sample("aen");
-  const Aen model(sample.blueprint);
+  const Classifier model(sample.blueprint);
   const Weights weights(model);
   test::Tensors plain;
   for (const auto& [tokens, target] : sample.inputs) {
@@ -121,14 +122,14 @@ TEST_CASE("AEN is the paper's, though a text's targets share its pass") {
     const auto hs = mha(weights, "specific.", hc, ht);
     plain.push_back(weights.linear("head", torch::cat({hc.mean(0), ht.mean(0), hs.mean(0)})));
   }
-  test::check_same_function(model.forward(sample.batch), weights.all.values(), torch::stack(plain),
+  test::check_same_function(model.forward(sample.batch).logits, weights.all.values(), torch::stack(plain),
                             weights.all.values());
 }
 
 TEST_CASE("rnn_attention is LibTorch's LSTM or GRU, under attention from the target's mean state") {
   Case sample("rnn_attention");
-  sample.blueprint.config.rnn = GENERATE("lstm", "gru");
-  const RnnAttention model(sample.blueprint);
+  sample.blueprint.config.rnn = GENERATE(RnnCell::kLstm, RnnCell::kGru);
+  const Classifier model(sample.blueprint);
   const Weights weights(model);
   test::Tensors parameters;
   for (const int way : {0, 1}) {
@@ -140,14 +141,15 @@ TEST_CASE("rnn_attention is LibTorch's LSTM or GRU, under attention from the tar
   for (const auto& [tokens, target] : sample.inputs) {
     const auto x = Case::embed(weights, tokens).unsqueeze(1);
     const auto zeros = torch::zeros({2, 1, 16});
-    const auto all = sample.blueprint.config.rnn == "gru"
+    const auto all = sample.blueprint.config.rnn == RnnCell::kGru
                          ? std::get<0>(at::gru(x, zeros, parameters, true, 1, 0, true, true, false))
                          : std::get<0>(at::lstm(x, {zeros, zeros}, parameters, true, 1, 0, true, true, false));
     const auto states = all.squeeze(1);
     const auto query = states.slice(0, target.begin, target.end).mean(0, /*keepdim=*/true);
     plain.push_back(weights.linear("head", torch::cat({attend("mlp", query, states, 1, weights, "score."), query}, 1)));
   }
-  test::check_same_function(model.forward(sample.batch), weights.all.values(), torch::cat(plain), weights.all.values());
+  test::check_same_function(model.forward(sample.batch).logits, weights.all.values(), torch::cat(plain),
+                            weights.all.values());
 }
 
 }  // namespace

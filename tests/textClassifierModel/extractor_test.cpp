@@ -15,13 +15,19 @@ Config small_config(const char* decoder) {
 }
 
 // With weights large enough for it to find targets at random.
-std::shared_ptr<Extractor> random_extractor(const Config& config) {
-  torch::manual_seed(1);
-  auto extractor = std::make_shared<Extractor>(Blueprint{config, 50, 3});
-  extractor->initialise();
-  for (const auto& weight : extractor->parameters()) weight.detach().mul_(weight.dim() == 1 ? 1 : 3);
-  return extractor;
-}
+struct RandomHead {
+  explicit RandomHead(const ModelConfig& config) : head(config, config.embedding_size, 3, owner) {
+    torch::manual_seed(1);
+    for (const auto& weight : owner.parameters()) {
+      if (weight.dim() > 1) weight.detach().normal_(0, 0.3);
+    }
+  }
+
+  static Features features_of(const PackedBatch& batch) { return {torch::randn({std::ssize(batch.tokens), 16})}; }
+
+  torch::nn::Module owner;
+  SpanHead head;
+};
 
 struct Decoding {
   explicit Decoding(const char* kind) : decoder(make_decoder(small_config(kind))) {
@@ -71,18 +77,19 @@ TEST_CASE("a decoder's cached steps agree with one uncached pass, as texts end")
 
 TEST_CASE("a batch with no target at all teaches nothing about labels") {
   const Config config = small_config(GENERATE("transformer", "gru"));
-  const auto extractor = random_extractor(config);
+  const RandomHead extractor(config);
   PackedBatch batch;
   batch.add(std::vector{3, 4, 5}, Windowing(config));
-  const auto head = extractor->named_parameters()["head.weight"];
+  const auto head = extractor.owner.named_parameters()["head.weight"];
   torch::full_like(head, NAN);  // so that memory which is left unwritten shows
-  const auto slopes = torch::autograd::grad(extractor->losses(batch, {torch::zeros({0, 3})}), {head})[0];
+  const auto slopes = torch::autograd::grad(
+      extractor.head.losses(RandomHead::features_of(batch), batch, {torch::zeros({0, 3})}), {head})[0];
   CHECK(slopes.eq(0).all().item<bool>());
 }
 
 TEST_CASE("whatever its weights, an extractor writes well-formed spans, and the same again without its cache") {
   const Config config = small_config(GENERATE("transformer", "gru"));
-  const auto extractor = random_extractor(config);
+  const RandomHead extractor(config);
   const Windowing windowing(config, GENERATE(std::optional<SpecialTokens>(), std::optional(SpecialTokens{1, 2})));
   PackedBatch batch;
   for (uint64_t text = 0; text < 40; ++text) {
@@ -90,12 +97,14 @@ TEST_CASE("whatever its weights, an extractor writes well-formed spans, and the 
     for (size_t i = 0; i < tokens.size(); ++i) tokens[i] = static_cast<int32_t>(mix(text, i) % 50);
     batch.add(tokens, windowing);
   }
-  std::vector<Break> breaks(batch.tokens.size());
+  std::vector<Break>& breaks = batch.breaks;
+  breaks.resize(batch.tokens.size());
   for (size_t i = 0; i < breaks.size(); ++i) breaks[i] = chance(mix(i), 0.7) ? Break::kWord : Break::kNone;
 
-  const auto found = extractor->find(batch, breaks);
+  const Features features = RandomHead::features_of(batch);
+  const auto found = extractor.head.predict(features, batch).spans;
   REQUIRE(found.size() > 15);
-  const auto labels = extractor->replay(batch, found).label_logits.argmax(1);
+  const auto labels = extractor.head.forced_label_logits(features, batch, found).argmax(1);
   for (size_t i = 0; i < found.size(); ++i) {
     const auto content = batch.content_of(found[i].text);
     CHECK((content.begin <= found[i].begin && found[i].begin < found[i].end && found[i].end <= content.end));

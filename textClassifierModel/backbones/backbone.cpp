@@ -4,11 +4,19 @@
 
 namespace sentio {
 
+void store_as(StoredNames& names, const std::string& ours, std::string_view theirs) {
+  for (const std::string part : {".weight", ".bias"}) names[ours + part].push_back(std::string(theirs) + part);
+}
+
 Backbone::Backbone(const Blueprint& blueprint, torch::nn::Module& owner) : width_(blueprint.config.embedding_size) {
   if (blueprint.config.mark_target) mark_ = owner.register_parameter(kMark, torch::empty({width_}));
 }
 
-void Backbone::initialise() {
+Tensor Backbone::first_states(const PackedBatch& batch) const {
+  return ops::take(encode(batch).states, as_tensor(batch.window_offsets).slice(0, 0, -1));
+}
+
+void Backbone::initialise(const Tensor& /*word_vectors*/) {
   if (mark_.defined()) mark_.detach().normal_(0, 0.1);
 }
 

@@ -8,31 +8,40 @@
 
 namespace sentio {
 
-// For a parameter's name, the names of its equal runs of rows in a file.
+// For each parameter that a file holds under other names: the names of its equal slices of rows.
 using StoredNames = std::map<std::string, std::vector<std::string>>;
 
-// The lower part of a classifier: tokens in, a state for each out. Its parameters belong to the classifier that owns
-// it, and are named as that one's own.
+// Has a layer's weight and bias stored under another name, after any slices that it has already.
+void store_as(StoredNames& names, const std::string& ours, std::string_view theirs);
+
+// The lowest part of a classifier: tokens in, a state for each out. Like the other parts, it registers its parameters
+// with the classifier that owns it, so their names have no prefix.
 class Backbone {
  public:
   static constexpr const char* kMark = "target_mark";
 
-  struct Reading {
-    Tensor states;       // [T, D]
-    Tensor logits = {};  // [answers, labels], from a backbone that has an opinion of its own
+  struct Encoded {
+    Tensor states;             // [T, D]
+    Tensor ngram_logits = {};  // [answers, labels], if the backbone has a linear model of n-grams
   };
 
   virtual ~Backbone() = default;
 
-  virtual Reading read(const PackedBatch& batch) const = 0;
-  // Reading::logits alone, which need no states.
-  virtual Tensor own_logits(const PackedBatch& /*batch*/) const { return {}; }
-  virtual void initialise();
+  virtual Encoded encode(const PackedBatch& batch) const = 0;
+  // Only the state of each window's first token, which may take less work: [windows, D].
+  virtual Tensor first_states(const PackedBatch& batch) const;
+  // Only Encoded::ngram_logits.
+  virtual Tensor ngram_logits(const PackedBatch& /*batch*/) const { return {}; }
+
+  // `word_vectors` is undefined, or [vocabulary, any width] with zeros for a word that has none.
+  virtual void initialise(const Tensor& word_vectors);
+
+  // How much faster than the learning rate a parameter moves; 0 if it is frozen.
   virtual double rate_factor(const std::string& parameter, const TrainingConfig& config) const = 0;
   virtual double rate_factor_of_new_layers() const { return 1; }
   virtual StoredNames stored_names() const { return {}; }
 
-  // What each token's input starts as: [vocabulary, width].
+  // Each token's input embedding: [vocabulary, width].
   virtual Tensor token_vectors() const = 0;
 
   int64_t width() const { return width_; }

@@ -8,24 +8,12 @@ namespace {
 // The windows of a very long text pass through the encoder in runs of this many tokens, to bound memory.
 constexpr int64_t kRunTokens = 4096;
 
-// Dense Adam's momentum goes on moving a rare word's row for many steps. Ours moves it once, so it must go further.
+// Dense Adam's momentum moves a rare word's row for many steps. Our sparse update moves it once, so its rate is higher.
 constexpr double kWordRateFactor = 25;
 
 constexpr uint32_t kEmbeddingSite = 0x5BD1E995;
 
 constexpr std::string_view kLayerPrefix = "encoder.";
-
-// A layer's parts: our name, BERT's and DistilBERT's. The first three are thirds of one matrix here.
-constexpr std::array<std::array<const char*, 3>, 8> kLayerParts{{
-    {"qkv", "attention.self.query", "attention.q_lin"},
-    {"qkv", "attention.self.key", "attention.k_lin"},
-    {"qkv", "attention.self.value", "attention.v_lin"},
-    {"attention_out", "attention.output.dense", "attention.out_lin"},
-    {"attention_norm", "attention.output.LayerNorm", "sa_layer_norm"},
-    {"up", "intermediate.dense", "ffn.lin1"},
-    {"down", "output.dense", "ffn.lin2"},
-    {"feed_forward_norm", "output.LayerNorm", "output_layer_norm"},
-}};
 
 Tensor look_up(const Tensor& table, const Tensor& rows) {
   return ops::sum_bags(table, {torch::arange(rows.size(0) + 1), rows, torch::ones({rows.size(0)})});
@@ -35,24 +23,25 @@ Tensor look_up(const Tensor& table, const Tensor& rows) {
 
 PretrainedEncoder::PretrainedEncoder(const Blueprint& blueprint, torch::nn::Module& owner)
     : Backbone(blueprint, owner),
-      family_(*blueprint.architecture->family),
+      family_(blueprint.architecture->family),
       layers_(blueprint.config.num_layers),
-      first_position_(blueprint.architecture->first_position),
-      epsilon_(blueprint.architecture->epsilon),
+      first_position_(blueprint.architecture->shape.first_position),
+      epsilon_(blueprint.architecture->shape.norm_epsilon),
       dropout_rate_(blueprint.config.dropout_rate) {
-  const Architecture& architecture = *blueprint.architecture;
-  const int64_t narrow = architecture.embedding_width;
+  const EncoderShape& shape = blueprint.architecture->shape;
+  const int64_t embedding_width = shape.embedding_width;
   const auto table = [&](const char* name, int64_t rows) {
-    return rows == 0 ? Tensor() : owner.register_parameter(name, torch::empty({rows, narrow}));
+    return rows == 0 ? Tensor() : owner.register_parameter(name, torch::empty({rows, embedding_width}));
   };
-  words_ = table("word_embeddings", architecture.vocabulary_size);
-  positions_ = table("position_embeddings", architecture.positions);
-  token_types_ = table("token_type_embeddings", architecture.token_types);
-  task_types_ = table("task_type_embeddings", architecture.task_types);
-  embedding_norm_ = owner.register_module("embedding_norm", make_norm(narrow));
-  const LayerStyle style{architecture.activation, epsilon_};
+  words_ = table("word_embeddings", shape.vocabulary_size);
+  positions_ = table("position_embeddings", shape.positions);
+  token_types_ = table("token_type_embeddings", shape.token_types);
+  task_types_ = table("task_type_embeddings", shape.task_types);
+  embedding_norm_ = owner.register_module("embedding_norm", make_norm(embedding_width));
+  const LayerStyle style{shape.activation, epsilon_};
   encoder_ = owner.register_module("encoder", std::make_shared<Encoder>(blueprint.config, style));
-  if (narrow != width()) projection_ = owner.register_module("projection", make_linear(narrow, width()));
+  if (embedding_width != width())
+    projection_ = owner.register_module("projection", make_linear(embedding_width, width()));
 }
 
 Tensor PretrainedEncoder::in_runs(const PackedBatch& batch, Pass pass) const {
@@ -102,19 +91,20 @@ StoredNames PretrainedEncoder::stored_names() const {
   }
   store_as(names, "embedding_norm", in_encoder("embeddings.LayerNorm"));
   store_as(names, "projection", in_encoder("embeddings_project"));
-  const bool is_distilled = family_.prefix == "distilbert";
+  const LayerNames& theirs = family_.layer;
   for (int64_t layer = 0; layer < layers_; ++layer) {
-    for (const auto& [ours, bert, distilled] : kLayerParts) {
-      const auto theirs = fmt::format("{}.layer.{}.{}", is_distilled ? "transformer" : "encoder", layer,
-                                      is_distilled ? distilled : bert);
-      store_as(names, fmt::format("{}{}.{}", kLayerPrefix, layer, ours), in_encoder(theirs));
-    }
+    const auto store = [&](std::string_view our_part, std::string_view their_part) {
+      store_as(names, fmt::format("{}{}.{}", kLayerPrefix, layer, our_part),
+               in_encoder(fmt::format("{}.{}.{}", theirs.stack, layer, their_part)));
+    };
+    for (const auto third : theirs.query_key_value) store("qkv", third);
+    store("attention_out", theirs.attention_out);
+    store("attention_norm", theirs.attention_norm);
+    store("up", theirs.up);
+    store("down", theirs.down);
+    store("feed_forward_norm", theirs.feed_forward_norm);
   }
   return names;
-}
-
-void store_as(StoredNames& names, const std::string& ours, std::string_view theirs) {
-  for (const std::string part : {".weight", ".bias"}) names[ours + part].push_back(std::string(theirs) + part);
 }
 
 }  // namespace sentio

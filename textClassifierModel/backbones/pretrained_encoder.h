@@ -11,10 +11,8 @@ class PretrainedEncoder : public Backbone {
  public:
   PretrainedEncoder(const Blueprint& blueprint, torch::nn::Module& owner);
 
-  Reading read(const PackedBatch& batch) const override { return {in_runs(batch, &Encoder::forward)}; }
-
-  // The state of each window's first token alone: [windows, D].
-  Tensor first_states(const PackedBatch& batch) const { return in_runs(batch, &Encoder::first_states); }
+  Encoded encode(const PackedBatch& batch) const override { return {in_runs(batch, &Encoder::forward)}; }
+  Tensor first_states(const PackedBatch& batch) const override { return in_runs(batch, &Encoder::first_states); }
 
   double rate_factor(const std::string& parameter, const TrainingConfig& config) const override;
   double rate_factor_of_new_layers() const override { return 10; }
@@ -27,7 +25,7 @@ class PretrainedEncoder : public Backbone {
   Tensor in_runs(const PackedBatch& batch, Pass pass) const;
   Tensor embed(const Tensor& tokens, const Tensor& positions) const;
 
-  const Family& family_;
+  Family family_;
   int64_t layers_;
   int64_t first_position_;
   double epsilon_;
@@ -36,8 +34,5 @@ class PretrainedEncoder : public Backbone {
   std::shared_ptr<AffineLayer> embedding_norm_, projection_;
   std::shared_ptr<Encoder> encoder_;
 };
-
-// Files a layer's weight and bias under another name, after any others that it has.
-void store_as(StoredNames& names, const std::string& ours, std::string_view theirs);
 
 }  // namespace sentio

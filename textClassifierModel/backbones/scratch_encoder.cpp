@@ -7,7 +7,7 @@ WordEmbeddings::WordEmbeddings(const Blueprint& blueprint, torch::nn::Module& ow
       token_dropout_(blueprint.config.token_dropout),
       embedding_(owner.register_parameter("embedding", torch::empty({blueprint.vocabulary_size, width()}))) {}
 
-Backbone::Reading WordEmbeddings::read(const PackedBatch& batch) const {
+Backbone::Encoded WordEmbeddings::encode(const PackedBatch& batch) const {
   const double scale = std::sqrt(width()) / (batch.is_for_training() ? 1 - token_dropout_ : 1);
   // A bag for each token, which is empty if the token is dropped.
   std::vector<int64_t> offsets{0};
@@ -20,9 +20,10 @@ Backbone::Reading WordEmbeddings::read(const PackedBatch& batch) const {
   return {marked(ops::sum_bags(embedding_, bags), batch)};
 }
 
-void WordEmbeddings::initialise() {
+void WordEmbeddings::initialise(const Tensor& word_vectors) {
   embedding_.detach().normal_(0, 0.1 / std::sqrt(width()));
-  Backbone::initialise();
+  Backbone::initialise(word_vectors);
+  if (word_vectors.defined()) start_from(word_vectors);
 }
 
 void WordEmbeddings::start_from(const Tensor& vectors) {
@@ -30,8 +31,8 @@ void WordEmbeddings::start_from(const Tensor& vectors) {
   auto known = vectors.index_select(0, rows);
   if (known.size(1) > width()) {
     known -= known.mean(0);
-    const auto directions = std::get<1>(at::linalg_eigh(known.t().mm(known)));  // the strongest last
-    known = known.mm(directions.slice(1, -width()));
+    const auto components = std::get<1>(at::linalg_eigh(known.t().mm(known)));  // the strongest last
+    known = known.mm(components.slice(1, -width()));
   }
   embedding_.detach().slice(1, 0, known.size(1)).index_copy_(0, rows, known / std::sqrt(width()));
 }
@@ -49,9 +50,9 @@ ScratchEncoder::ScratchEncoder(const Blueprint& blueprint, torch::nn::Module& ow
   }
 }
 
-Backbone::Reading ScratchEncoder::read(const PackedBatch& batch) const {
+Backbone::Encoded ScratchEncoder::encode(const PackedBatch& batch) const {
   const auto evidence = ngrams_ ? ngrams_->forward(batch) : NgramEvidence::Output{};
-  auto x = WordEmbeddings::read(batch).states;
+  auto x = WordEmbeddings::encode(batch).states;
   x += ops::to_device_of(x, ops::take(positions_, as_tensor(batch.positions)));
   if (ngrams_) x += evidence.by_token;
   return {encoder_->forward(x, as_tensor(batch.window_offsets), dropout_seeds_of(batch)), evidence.logits};
@@ -59,7 +60,7 @@ Backbone::Reading ScratchEncoder::read(const PackedBatch& batch) const {
 
 double ScratchEncoder::rate_factor(const std::string& parameter, const TrainingConfig& config) const {
   if (parameter == "embedding" && config.frozen_vectors) return 0;
-  // Beside the n-grams' evidence, embeddings have little left to learn but the training texts themselves.
+  // With n-gram features, embeddings that move at the full rate mostly overfit.
   if (parameter == "embedding") return ngrams_ ? 0.125 : 1;
   return parameter == "ngrams.linear" ? ngrams_->linear_rate_factor() : 1;
 }

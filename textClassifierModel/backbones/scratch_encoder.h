@@ -11,26 +11,26 @@ class WordEmbeddings : public Backbone {
  public:
   WordEmbeddings(const Blueprint& blueprint, torch::nn::Module& owner);
 
-  Reading read(const PackedBatch& batch) const override;
-  void initialise() override;
+  Encoded encode(const PackedBatch& batch) const override;
+  void initialise(const Tensor& word_vectors) override;
   double rate_factor(const std::string& parameter, const TrainingConfig& config) const override;
   Tensor token_vectors() const override { return embedding_.detach() * std::sqrt(width()); }
 
-  // Takes the rows that are not all zeros, in their main directions if they are wider than the embeddings.
+ private:
+  // Takes the rows that are not all zeros, reduced by PCA if they are wider than the embeddings.
   void start_from(const Tensor& vectors);
 
- private:
   double token_dropout_;
   Tensor embedding_;  // [vocabulary, D], which is read times √D
 };
 
-// Word embeddings, positions and what n-gram counts say, under the layers of a Transformer encoder.
+// Word embeddings, positions and n-gram features, under the layers of a Transformer encoder.
 class ScratchEncoder : public WordEmbeddings {
  public:
   ScratchEncoder(const Blueprint& blueprint, torch::nn::Module& owner);
 
-  Reading read(const PackedBatch& batch) const override;
-  Tensor own_logits(const PackedBatch& batch) const override { return ngrams_ ? ngrams_->logits(batch) : Tensor(); }
+  Encoded encode(const PackedBatch& batch) const override;
+  Tensor ngram_logits(const PackedBatch& batch) const override { return ngrams_ ? ngrams_->logits(batch) : Tensor(); }
   double rate_factor(const std::string& parameter, const TrainingConfig& config) const override;
 
  private:

@@ -106,12 +106,21 @@ PooledPart AttentionPooling::pool_part(const Tensor& x) const {
   return {scores.softmax(0).unsqueeze(0).mm(x), scores.logsumexp(0, /*keepdim=*/true)};
 }
 
-std::shared_ptr<AttentionScore> make_attention_score(std::string_view name, int64_t width) {
-  if (name == "dot") return std::make_shared<Dot>();
-  if (name == "scaled_dot") return std::make_shared<ScaledDot>();
-  if (name == "general") return std::make_shared<General>(width);
-  if (name == "cosine") return std::make_shared<Cosine>();
-  if (name == "concat") return std::make_shared<Concat>(width);
+std::shared_ptr<AttentionScore> make_attention_score(ScoreFunction function, int64_t width) {
+  switch (function) {
+    case ScoreFunction::kDot:
+      return std::make_shared<Dot>();
+    case ScoreFunction::kScaledDot:
+      return std::make_shared<ScaledDot>();
+    case ScoreFunction::kGeneral:
+      return std::make_shared<General>(width);
+    case ScoreFunction::kCosine:
+      return std::make_shared<Cosine>();
+    case ScoreFunction::kConcat:
+      return std::make_shared<Concat>(width);
+    case ScoreFunction::kMlp:
+      break;
+  }
   return std::make_shared<Mlp>(width);
 }
 

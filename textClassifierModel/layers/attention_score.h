@@ -1,5 +1,6 @@
 #pragma once
 
+#include "getConfig/choices.h"
 #include "textClassifierModel/layers/basic.h"
 #include "textClassifierModel/layers/long_text.h"
 
@@ -27,13 +28,13 @@ class AttentionScore : public Layer {
   virtual Operands operands(const Tensor& queries, const Tensor& keys, const ops::AttentionLayout& layout) const = 0;
 };
 
-// `name` is a value of the key attention_score, and `width` is d.
-std::shared_ptr<AttentionScore> make_attention_score(std::string_view name, int64_t width);
+// `width` is d.
+std::shared_ptr<AttentionScore> make_attention_score(ScoreFunction function, int64_t width);
 
 // Sums each run of rows by attention from one learned query: x [T, D], offsets [B + 1] → [B, D].
 class AttentionPooling : public Layer {
  public:
-  AttentionPooling(std::string_view score, int64_t width)
+  AttentionPooling(ScoreFunction score, int64_t width)
       : query_(add_weight("query", {1, width})), score_(register_module("score", make_attention_score(score, width))) {}
 
   Tensor forward(const Tensor& x, const Tensor& offsets) const {

@@ -52,12 +52,12 @@ Tensor as_tensor(const std::vector<Value>& values) {
   return tensor;
 }
 
-// Each token's key for dropout; undefined outside training.
+// One for each token; undefined outside training.
 inline Tensor dropout_seeds_of(const PackedBatch& batch) {
   return batch.is_for_training() ? as_tensor(batch.dropout_seeds) : Tensor();
 }
 
-// Dropout's sites for a model's own layers.
+// Tells the dropouts above the backbone from those in it, so that their masks differ.
 inline uint32_t site_above_encoder(uint32_t number) {
   return static_cast<uint32_t>(mix(number));
 }

@@ -30,11 +30,11 @@ class DecoderLayer : public torch::nn::Module {
       const ops::Dropout dropout{dropout_seeds, site_above_encoder(3 * index_ + sublayer), dropout_rate_};
       return ops::add_norm(update, residual, *norms_[sublayer], dropout, kNormEpsilon);
     };
-    const auto recalled = add(attend(x, *own_query_, own, masked, *own_out_), x, 0);
+    const auto after_self = add(attend(x, *own_query_, own, masked, *own_out_), x, 0);
     const ops::AttentionLayout across{offsets, cache.source_offsets, heads_};
-    const auto informed =
-        add(attend(recalled, *source_query_, cache.source[index_], across, *source_out_), recalled, 1);
-    return add(ops::feed_forward(informed, *up_, *down_, ops::Activation::kRelu), informed, 2);
+    const auto after_cross =
+        add(attend(after_self, *source_query_, cache.source[index_], across, *source_out_), after_self, 1);
+    return add(ops::feed_forward(after_cross, *up_, *down_, ops::Activation::kRelu), after_cross, 2);
   }
 
  private:
@@ -92,7 +92,7 @@ class TransformerDecoder : public Decoder {
   void fill(Cache& cache, const Tensor& states) const override {
     for (const auto& layer : layers_) {
       cache.source.push_back(layer->source_of(states));
-      cache.past.push_back(states.new_empty({std::ssize(cache.going), 0, 2 * states.size(1)}));
+      cache.past.push_back(states.new_empty({std::ssize(cache.active), 0, 2 * states.size(1)}));
     }
   }
 
@@ -109,10 +109,11 @@ class GruDecoder : public Decoder {
 
   Tensor step(const Tensor& inputs, Cache& cache) const override {
     Tensor& state = cache.past[0];
-    const auto seen =
+    const auto context =
         score_->attend(state, cache.source[0], cache.source[0], {cache.step_offsets(), cache.source_offsets});
-    const auto from_input = ops::linear(torch::cat({inputs, seen}, 1), *input_);
-    return state = ops::step_cell(ops::Cell::kGru, from_input, ops::linear(state, *hidden_), {state}).state;
+    const auto from_input = ops::linear(torch::cat({inputs, context}, 1), *input_);
+    state = ops::step_cell(ops::Cell::kGru, from_input, ops::linear(state, *hidden_), {state}).state;
+    return state;
   }
 
   Tensor forward(const Tensor& inputs, const Tensor& offsets, Cache cache,
@@ -120,14 +121,15 @@ class GruDecoder : public Decoder {
     const auto* starts = offsets.const_data_ptr<int64_t>();
     std::vector<Tensor> states;
     std::vector<Tensor> places;
-    for (int64_t done = 0; !cache.going.empty(); ++done) {
+    for (int64_t done = 0; !cache.active.empty(); ++done) {
       std::vector<int64_t> rows;
       std::vector<int64_t> unfinished;
-      for (const int64_t text : cache.going) {
+      for (const int64_t text : cache.active) {
         if (starts[text] + done + 1 < starts[text + 1]) unfinished.push_back(std::ssize(rows));
         rows.push_back(starts[text] + done);
       }
-      states.push_back(step(ops::take(inputs, places.emplace_back(as_tensor(rows))), cache));
+      places.push_back(as_tensor(rows));
+      states.push_back(step(ops::take(inputs, places.back()), cache));
       cache.keep(unfinished);
     }
     return ops::take(torch::cat(states), torch::cat(places).argsort());
@@ -150,28 +152,28 @@ class GruDecoder : public Decoder {
 }  // namespace
 
 void Decoder::Cache::keep(const std::vector<int64_t>& rows) {
-  if (rows.size() == going.size()) return;
+  if (rows.size() == active.size()) return;
   for (Tensor& layer : past) layer = ops::take(layer, as_tensor(rows));
-  for (size_t i = 0; i < rows.size(); ++i) going[i] = going[rows[i]];
-  going.resize(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) active[i] = active[rows[i]];
+  active.resize(rows.size());
 }
 
 Tensor Decoder::Cache::step_offsets() const {
   std::vector<int64_t> offsets(source_offsets.size(0));
-  for (const int64_t text : going) offsets[text + 1] = 1;
+  for (const int64_t text : active) offsets[text + 1] = 1;
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   return as_tensor(offsets);
 }
 
 Decoder::Cache Decoder::start(const Tensor& states, const Tensor& offsets) const {
   Cache cache{offsets, {}, {}, std::vector<int64_t>(offsets.size(0) - 1)};
-  std::iota(cache.going.begin(), cache.going.end(), 0);
+  std::iota(cache.active.begin(), cache.active.end(), 0);
   fill(cache, states);
   return cache;
 }
 
 std::shared_ptr<Decoder> make_decoder(const ModelConfig& config) {
-  if (config.decoder == "gru") return std::make_shared<GruDecoder>(config);
+  if (config.decoder == DecoderKind::kGru) return std::make_shared<GruDecoder>(config);
   return std::make_shared<TransformerDecoder>(config);
 }
 

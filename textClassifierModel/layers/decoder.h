@@ -9,23 +9,23 @@ namespace sentio {
 // No step sees a later one. Its width W is head_size.
 class Decoder : public torch::nn::Module {
  public:
-  // What need not be computed twice.
+  // Keys, values and states that later steps reuse.
   struct Cache {
-    Tensor source_offsets;       // [B + 1]
-    std::vector<Tensor> source;  // by layer: what it attends to
-    std::vector<Tensor> past;    // by layer: a row for each text that goes on
-    std::vector<int64_t> going;  // those texts, in order
+    Tensor source_offsets;        // [B + 1]
+    std::vector<Tensor> source;   // by layer: what it attends to
+    std::vector<Tensor> past;     // by layer: a row for each text that is active
+    std::vector<int64_t> active;  // those texts, in order
 
-    // Only these of the rows go on.
+    // Only these rows stay active.
     void keep(const std::vector<int64_t>& rows);
-    // Of one step for each text that goes on: [B + 1].
+    // Of one step for each text that is active: [B + 1].
     Tensor step_offsets() const;
   };
 
   // From the encoder's states [T, W], and their offsets.
   Cache start(const Tensor& states, const Tensor& offsets) const;
 
-  // The next step of each text that goes on: [going, W] → [going, W].
+  // The next step of each text that is active: [active, W] → [active, W].
   virtual Tensor step(const Tensor& inputs, Cache& cache) const = 0;
 
   // All the steps at once, from a cache at its start: [S, W] → [S, W], with offsets [B + 1].

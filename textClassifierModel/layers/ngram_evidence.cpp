@@ -8,11 +8,11 @@
 namespace sentio {
 namespace {
 
-constexpr double kRunDropout = 0.1;
+constexpr double kNgramDropout = 0.1;
 
 // Naive Bayes: the log of each label's smoothed count, less their mean. A training text's own part in the counts is
 // taken out, so that the model learns how far to trust them about texts that it has not seen.
-void write_leaning(std::span<const int32_t> counts, const float* scales, int32_t own_label, float gain, float* out) {
+void write_log_ratios(std::span<const int32_t> counts, const float* scales, int32_t own_label, float gain, float* out) {
   float mean = 0;
   for (int32_t label = 0; label < std::ssize(counts); ++label) {
     const auto count = static_cast<float>(std::max(0, counts[label] - (label == own_label ? 1 : 0)));
@@ -40,7 +40,7 @@ NgramEvidence::NgramEvidence(std::shared_ptr<const NgramCounts> counts, int64_t 
 NgramEvidence::Output NgramEvidence::forward(const PackedBatch& batch) const {
   std::optional<Timed> timed("n-gram lookup");
   const auto rows = rows_of(batch);
-  const auto features = ops::to_device_of(linear_, leanings(batch, rows));
+  const auto features = ops::to_device_of(linear_, log_ratios(batch, rows));
   const auto bags = tf_idf(batch, rows);
   timed.reset();
   return {ops::linear(features, *projection_), ops::sum_bags(linear_, bags)};
@@ -67,31 +67,32 @@ std::vector<int64_t> NgramEvidence::rows_of(const PackedBatch& batch) const {
   return rows;
 }
 
-// A run's weight in a text is a tenth or less, so the rate is high; and lower where more texts bring more steps.
+// An n-gram's TF-IDF weight in a text is a tenth or less, so the rate is high; and lower where more texts bring more
+// steps.
 double NgramEvidence::linear_rate_factor() const {
   return 20 * std::cbrt(2000 / std::max<double>(2000, counts_->texts()));
 }
 
-Tensor NgramEvidence::leanings(const PackedBatch& batch, const std::vector<int64_t>& rows) const {
+Tensor NgramEvidence::log_ratios(const PackedBatch& batch, const std::vector<int64_t>& rows) const {
   const int64_t longest = counts_->longest();
   const int64_t labels = counts_->labels();
-  const auto gain = static_cast<float>(batch.is_for_training() ? 1 / (1 - kRunDropout) : 1);
+  const auto gain = static_cast<float>(batch.is_for_training() ? 1 / (1 - kNgramDropout) : 1);
   std::vector<float> features(rows.size() * labels);
   for (int64_t text = 0; text < batch.texts(); ++text) {
     const int32_t own_label = batch.is_for_training() ? batch.labels[text] : -1;
     for (int64_t token = batch.text_offsets[text]; token < batch.text_offsets[text + 1]; ++token) {
       for (int64_t length = 0; length < longest; ++length) {
-        const int64_t run = token * longest + length;
-        if (rows[run] == NgramCounts::kAbsent || batch.drops(token, length + 1, kRunDropout)) continue;
-        write_leaning(counts_->counts(rows[run]), &label_scales_[length * labels], own_label, gain,
-                      &features[run * labels]);
+        const int64_t ngram = token * longest + length;
+        if (rows[ngram] == NgramCounts::kAbsent || batch.drops(token, length + 1, kNgramDropout)) continue;
+        write_log_ratios(counts_->counts(rows[ngram]), &label_scales_[length * labels], own_label, gain,
+                         &features[ngram * labels]);
       }
     }
   }
   return as_tensor(features).view({-1, longest * labels});
 }
 
-// A bag for each answer. Each run counts once in it, the more the nearer to its target, and its weights have unit
+// A bag for each answer. Each n-gram counts once in it, the more the nearer to its target, and its weights have unit
 // length.
 ops::Bags NgramEvidence::tf_idf(const PackedBatch& batch, const std::vector<int64_t>& rows) const {
   std::vector<int64_t> offsets{0};
@@ -102,15 +103,15 @@ ops::Bags NgramEvidence::tf_idf(const PackedBatch& batch, const std::vector<int6
   const int64_t longest = counts_->longest();
   const auto add_bag = [&](int64_t text, const PackedBatch::Target* target) {
     float squares = 0;
-    for (int64_t run = batch.text_offsets[text] * longest; run < batch.text_offsets[text + 1] * longest; ++run) {
-      const int64_t row = rows[run];
+    for (int64_t ngram = batch.text_offsets[text] * longest; ngram < batch.text_offsets[text + 1] * longest; ++ngram) {
+      const int64_t row = rows[ngram];
       if (row == NgramCounts::kAbsent || is_listed[row]) continue;
       is_listed[row] = true;
       const auto counts = counts_->counts(row);
-      const auto holders = static_cast<float>(std::reduce(counts.begin(), counts.end()));
+      const auto texts_with_it = static_cast<float>(std::reduce(counts.begin(), counts.end()));
       distinct.push_back(row);
-      weights.push_back(1 + std::log(static_cast<float>(counts_->texts() + 1) / (holders + 1)));
-      if (target) weights.back() *= nearness(run / longest, *target);
+      weights.push_back(1 + std::log(static_cast<float>(counts_->texts() + 1) / (texts_with_it + 1)));
+      if (target) weights.back() *= nearness(ngram / longest, *target);
       squares += weights.back() * weights.back();
     }
     const float inverse_length = 1 / std::sqrt(squares);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "textClassifierModel/classifier.h"
 #include "textClassifierModel/layers/attention_score.h"
+#include "textClassifierModel/readers/reader.h"
 
 // The Attentional Encoder Network of Song et al., 2019.
 namespace sentio {
@@ -11,7 +11,7 @@ class AenAttention : public torch::nn::Module {
  public:
   static constexpr int64_t kHeads = 8;
 
-  AenAttention(std::string_view score, int64_t in, int64_t out);
+  AenAttention(ScoreFunction score, int64_t in, int64_t out);
 
   // [Tk, in] and [Tq, in] → [Tq, out]
   Tensor forward(const Tensor& keys, const Tensor& key_offsets, const Tensor& queries,
@@ -35,17 +35,18 @@ class PointwiseTransform : public torch::nn::Module {
   std::shared_ptr<AffineLayer> first_, second_;
 };
 
-class Aen : public Classifier {
+class AenReader : public Reader {
  public:
-  explicit Aen(const Blueprint& blueprint);
+  AenReader(const Blueprint& blueprint, const Backbone& backbone, torch::nn::Module& owner);
 
-  Tensor forward(const PackedBatch& batch) const override;
+  Features read(const PackedBatch& batch) const override;
+  int64_t width() const override { return 3 * head_size_; }
 
  private:
+  int64_t head_size_;
   double dropout_rate_;
   std::shared_ptr<AenAttention> intra_, inter_, specific_;
   std::shared_ptr<PointwiseTransform> context_transform_, target_transform_;
-  std::shared_ptr<AffineLayer> head_;
 };
 
 }  // namespace sentio

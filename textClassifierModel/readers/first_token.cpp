@@ -1,44 +1,37 @@
 #include "textClassifierModel/readers/first_token.h"
 
+#include "textClassifierModel/backbones/architecture.h"
 #include "textClassifierModel/layers/long_text.h"
 
 namespace sentio {
 
-FirstTokenClassifier::FirstTokenClassifier(const Blueprint& blueprint)
-    : Classifier(blueprint),
-      family_(*blueprint.architecture->family),
-      encoder_(dynamic_cast<const PretrainedEncoder&>(backbone())),
-      dense_(register_module("head_dense", make_linear(encoder_.width(), encoder_.width()))),
-      out_(register_module("head_out", make_output_layer(encoder_.width(), blueprint.labels))) {}
+FirstTokenReader::FirstTokenReader(const Blueprint& blueprint, const Backbone& backbone, torch::nn::Module& owner)
+    : Reader(backbone),
+      standard_(blueprint.architecture->family.head),
+      dense_(owner.register_module("head_dense", make_linear(backbone.width(), backbone.width()))) {}
 
-Tensor FirstTokenClassifier::forward(const PackedBatch& batch) const {
+Features FirstTokenReader::read(const PackedBatch& batch) const {
   std::vector<int64_t> windows_of_texts;
   windows_of_texts.reserve(batch.text_offsets.size());
   for (const int64_t token : batch.text_offsets) windows_of_texts.push_back(batch.window_at(token));
-  return head_logits(ops::mean_pool(encoder_.first_states(batch), as_tensor(windows_of_texts)));
+  return {transform(ops::mean_pool(backbone().first_states(batch), as_tensor(windows_of_texts)))};
 }
 
-Tensor FirstTokenClassifier::forward_long_text(const PackedBatch& text) const {
-  return head_logits(
-      pool_in_parts(text, [&](const PackedBatch& part) { return mean_part(encoder_.first_states(part)); }));
+Features FirstTokenReader::read_long_text(const PackedBatch& text) const {
+  const auto pooled =
+      pool_in_parts(text, [&](const PackedBatch& part) { return mean_part(backbone().first_states(part)); });
+  return {transform(pooled)};
 }
 
-Tensor FirstTokenClassifier::head_logits(const Tensor& features) const {
-  const auto pooled = ops::linear(features, *dense_);
-  if (family_.head_activation == Family::Head::kTanh) return ops::linear(pooled.tanh(), *out_);
-  return ops::linear(family_.head_activation == Family::Head::kRelu ? pooled.relu() : at::gelu(pooled), *out_);
+Tensor FirstTokenReader::transform(const Tensor& pooled) const {
+  const auto dense = ops::linear(pooled, *dense_);
+  if (standard_.activation == StandardHead::Activation::kTanh) return dense.tanh();
+  return standard_.activation == StandardHead::Activation::kRelu ? dense.relu() : at::gelu(dense);
 }
 
-// The first of the two layers is often pretrained too.
-double FirstTokenClassifier::rate_factor(const std::string& parameter, const TrainingConfig& config) const {
-  return parameter.starts_with("head_") ? 1 : Classifier::rate_factor(parameter, config);
-}
-
-StoredNames FirstTokenClassifier::stored_names() const {
-  auto names = Classifier::stored_names();
-  store_as(names, "head_dense", family_.head_dense);
-  store_as(names, "head_out", family_.head_out);
-  return names;
+void FirstTokenReader::add_stored_names(StoredNames& names) const {
+  store_as(names, "head_dense", standard_.dense);
+  store_as(names, head_name(), standard_.out);
 }
 
 }  // namespace sentio

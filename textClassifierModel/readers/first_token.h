@@ -1,28 +1,28 @@
 #pragma once
 
-#include "textClassifierModel/backbones/pretrained_encoder.h"
-#include "textClassifierModel/classifier.h"
+#include "textClassifierModel/backbones/family.h"
+#include "textClassifierModel/readers/reader.h"
 
 namespace sentio {
 
-// A pretrained encoder under the head that transformers gives its family: two layers on each window's first token.
-class FirstTokenClassifier : public Classifier {
+// A dense layer on each window's first token, as transformers has it for a pretrained encoder's family.
+class FirstTokenReader : public Reader {
  public:
-  explicit FirstTokenClassifier(const Blueprint& blueprint);
+  FirstTokenReader(const Blueprint& blueprint, const Backbone& backbone, torch::nn::Module& owner);
 
-  Tensor forward(const PackedBatch& batch) const override;
-  Tensor forward_long_text(const PackedBatch& text) const override;
-  double rate_factor(const std::string& parameter, const TrainingConfig& config) const override;
+  Features read(const PackedBatch& batch) const override;
+  Features read_long_text(const PackedBatch& text) const override;
+  int64_t width() const override { return backbone().width(); }
 
- protected:
-  StoredNames stored_names() const override;
+  std::string head_name() const override { return "head_out"; }
+  double rate_factor() const override { return 1; }  // the dense layer is often pretrained too
+  void add_stored_names(StoredNames& names) const override;
 
  private:
-  Tensor head_logits(const Tensor& features) const;
+  Tensor transform(const Tensor& pooled) const;
 
-  const Family& family_;
-  const PretrainedEncoder& encoder_;
-  std::shared_ptr<AffineLayer> dense_, out_;
+  StandardHead standard_;
+  std::shared_ptr<AffineLayer> dense_;
 };
 
 }  // namespace sentio

@@ -1,27 +1,36 @@
 #pragma once
 
-#include "textClassifierModel/classifier.h"
 #include "textClassifierModel/layers/attention_score.h"
+#include "textClassifierModel/readers/reader.h"
 
 namespace sentio {
 
-// An encoder, pooling over each text or around each target, and a fully connected head.
-class Transformer : public Classifier {
+// Pools each text's states, over all its windows.
+class PoolingReader : public Reader {
  public:
-  explicit Transformer(const Blueprint& blueprint);
+  PoolingReader(const Blueprint& blueprint, const Backbone& backbone, torch::nn::Module& owner);
 
-  Tensor forward(const PackedBatch& batch) const override;
-  Tensor forward_long_text(const PackedBatch& text) const override;
-  std::vector<Tensor> losses(const PackedBatch& batch, const Goals& goals) const override;
+  Features read(const PackedBatch& batch) const override;
+  Features read_long_text(const PackedBatch& text) const override;
+  int64_t width() const override { return backbone().width(); }
 
- private:
-  Tensor head_logits(const Tensor& states, const PackedBatch& batch) const;
+ protected:
   Tensor pool(const Tensor& states, const Tensor& offsets) const;
 
-  bool has_targets_;
-  bool pools_greatest_;
-  std::shared_ptr<AttentionPooling> attention_;
-  std::shared_ptr<AffineLayer> head_;
+ private:
+  PooledPart pool_part(const Tensor& states) const;
+
+  Pooling pooling_;
+  std::shared_ptr<AttentionPooling> attention_;  // with Pooling::kAttention
+};
+
+// Joins the mean of a target's own states to its text's, pooled with more weight near the target.
+class TargetPoolingReader : public PoolingReader {
+ public:
+  using PoolingReader::PoolingReader;
+
+  Features read(const PackedBatch& batch) const override;
+  int64_t width() const override { return 2 * backbone().width(); }
 };
 
 }  // namespace sentio

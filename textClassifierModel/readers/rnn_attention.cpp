@@ -25,42 +25,45 @@ Tensor BidirectionalRnn::forward(const Tensor& x, const Tensor& offsets) const {
                     1);
 }
 
-RnnAttention::RnnAttention(const Blueprint& blueprint)
-    : Classifier(blueprint), dropout_rate_(blueprint.config.dropout_rate) {
-  const ModelConfig& config = blueprint.config;
-  const auto cell = config.rnn == "gru" ? ops::Cell::kGru : ops::Cell::kLstm;
-  const int64_t width = int64_t{2} * config.head_size;
-  rnn_ = register_module("rnn", std::make_shared<BidirectionalRnn>(cell, backbone().width(), config.head_size));
-  if (blueprint.has_targets) {
-    score_ = register_module("score", make_attention_score(config.attention_score, width));
-  } else {
-    pooling_ = register_module("pooling", std::make_shared<AttentionPooling>(config.attention_score, width));
-  }
-  head_ = register_module("head", make_output_layer(blueprint.has_targets ? 2 * width : width, blueprint.labels));
+RnnReader::RnnReader(const Blueprint& blueprint, const Backbone& backbone, torch::nn::Module& owner)
+    : Reader(backbone),
+      state_width_(int64_t{2} * blueprint.config.head_size),
+      dropout_rate_(blueprint.config.dropout_rate) {
+  const auto cell = blueprint.config.rnn == RnnCell::kGru ? ops::Cell::kGru : ops::Cell::kLstm;
+  rnn_ = owner.register_module("rnn",
+                               std::make_shared<BidirectionalRnn>(cell, backbone.width(), blueprint.config.head_size));
 }
 
-Tensor RnnAttention::states_of(const PackedBatch& batch) const {
-  const auto drop = [&, dropout_seeds = dropout_seeds_of(batch)](const Tensor& x, uint32_t site) {
-    return ops::dropout(x, {dropout_seeds, site_above_encoder(site), dropout_rate_});
-  };
-  return drop(rnn_->forward(drop(backbone().read(batch).states, 0), as_tensor(batch.window_offsets)), 1);
+Tensor RnnReader::states_of(const PackedBatch& batch) const {
+  const auto seeds = dropout_seeds_of(batch);
+  const auto inputs = ops::dropout(backbone().encode(batch).states, {seeds, site_above_encoder(0), dropout_rate_});
+  const auto states = rnn_->forward(inputs, as_tensor(batch.window_offsets));
+  return ops::dropout(states, {seeds, site_above_encoder(1), dropout_rate_});
 }
 
-Tensor RnnAttention::forward_long_text(const PackedBatch& text) const {
-  const auto pooled =
-      pool_in_parts(text, [&](const PackedBatch& part) { return pooling_->pool_part(states_of(part)); });
-  return ops::linear(pooled, *head_);
+RnnTextReader::RnnTextReader(const Blueprint& blueprint, const Backbone& backbone, torch::nn::Module& owner)
+    : RnnReader(blueprint, backbone, owner),
+      pooling_(owner.register_module(
+          "pooling", std::make_shared<AttentionPooling>(blueprint.config.attention_score, state_width()))) {}
+
+Features RnnTextReader::read(const PackedBatch& batch) const {
+  return {pooling_->forward(states_of(batch), as_tensor(batch.text_offsets))};
 }
 
-Tensor RnnAttention::forward(const PackedBatch& batch) const {
+Features RnnTextReader::read_long_text(const PackedBatch& text) const {
+  return {pool_in_parts(text, [&](const PackedBatch& part) { return pooling_->pool_part(states_of(part)); })};
+}
+
+RnnTargetReader::RnnTargetReader(const Blueprint& blueprint, const Backbone& backbone, torch::nn::Module& owner)
+    : RnnReader(blueprint, backbone, owner),
+      score_(owner.register_module("score", make_attention_score(blueprint.config.attention_score, state_width()))) {}
+
+Features RnnTargetReader::read(const PackedBatch& batch) const {
   const auto states = states_of(batch);
-  const auto texts = as_tensor(batch.text_offsets);
-  if (pooling_) return ops::linear(pooling_->forward(states, texts), *head_);
-
   const TokenRuns targets = tokens_of(batch.targets);
-  const auto queries = ops::mean_pool(targets.from(states), targets.offsets);  // [targets, 2·width]
-  const auto summed = score_->attend(queries, states, states, {targets_of_texts(batch), texts});
-  return ops::linear(torch::cat({summed, queries}, 1), *head_);
+  const auto queries = ops::mean_pool(targets.from(states), targets.offsets);  // [targets, state width]
+  const auto summed = score_->attend(queries, states, states, {targets_of_texts(batch), as_tensor(batch.text_offsets)});
+  return {torch::cat({summed, queries}, 1)};
 }
 
 }  // namespace sentio

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "textClassifierModel/classifier.h"
 #include "textClassifierModel/layers/attention_score.h"
+#include "textClassifierModel/readers/reader.h"
 
 namespace sentio {
 
@@ -17,23 +17,43 @@ class BidirectionalRnn : public torch::nn::Module {
   std::shared_ptr<AffineLayer> input_, forward_, backward_;  // the first serves both ways
 };
 
-// A recurrent network's states, summed by attention, under a fully connected head. The query is the target's mean
-// state, or else is learned.
-class RnnAttention : public Classifier {
- public:
-  explicit RnnAttention(const Blueprint& blueprint);
+// Runs a BidirectionalRnn over the backbone's states.
+class RnnReader : public Reader {
+ protected:
+  RnnReader(const Blueprint& blueprint, const Backbone& backbone, torch::nn::Module& owner);
 
-  Tensor forward(const PackedBatch& batch) const override;
-  Tensor forward_long_text(const PackedBatch& text) const override;
+  Tensor states_of(const PackedBatch& batch) const;  // [T, state_width()]
+  int64_t state_width() const { return state_width_; }
 
  private:
-  Tensor states_of(const PackedBatch& batch) const;
-
+  int64_t state_width_;
   double dropout_rate_;
   std::shared_ptr<BidirectionalRnn> rnn_;
-  std::shared_ptr<AttentionPooling> pooling_;  // for whole texts
-  std::shared_ptr<AttentionScore> score_;      // for targets
-  std::shared_ptr<AffineLayer> head_;
+};
+
+// Sums each text's recurrent states by attention from a learned query.
+class RnnTextReader : public RnnReader {
+ public:
+  RnnTextReader(const Blueprint& blueprint, const Backbone& backbone, torch::nn::Module& owner);
+
+  Features read(const PackedBatch& batch) const override;
+  Features read_long_text(const PackedBatch& text) const override;
+  int64_t width() const override { return state_width(); }
+
+ private:
+  std::shared_ptr<AttentionPooling> pooling_;
+};
+
+// The same, but the query is the target's mean state, which is joined to the sum.
+class RnnTargetReader : public RnnReader {
+ public:
+  RnnTargetReader(const Blueprint& blueprint, const Backbone& backbone, torch::nn::Module& owner);
+
+  Features read(const PackedBatch& batch) const override;
+  int64_t width() const override { return 2 * state_width(); }
+
+ private:
+  std::shared_ptr<AttentionScore> score_;
 };
 
 }  // namespace sentio

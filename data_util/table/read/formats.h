@@ -38,7 +38,7 @@ Table open_json(TextStream text, const InputConfig& config);
 Table open_plain_lines(TextStream text);
 Table open_fasttext(TextStream text);
 Table open_three_lines(TextStream text);
-Table open_semeval(TextStream text, const InputConfig& config);
+Table open_semeval(TextStream text);
 Table open_image(const Source& source);
 Table open_folder(const Source& source, const InputConfig& config);
 Table open_xlsx(const Source& source, const InputConfig& config);

@@ -78,7 +78,7 @@ Table open_text_table(TextStream text, const InputConfig& config) {
   const auto start = trim(text.ahead());
   refuse_near_json(text.source(), start);
   if (starts_json(start)) return open_json(std::move(text), config);
-  if (starts_semeval(start)) return open_semeval(std::move(text), config);
+  if (starts_semeval(start)) return open_semeval(std::move(text));
   if (starts_markup(start)) text.source().fail("it is HTML, or XML that is not SemEval's; {}", kAdvice);
   if (starts_three_lines(start)) return open_three_lines(std::move(text));
 

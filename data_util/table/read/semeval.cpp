@@ -11,8 +11,8 @@ namespace {
 
 class SemEvalReader : public FixedColumns {
  public:
-  SemEvalReader(TextStream text, bool keeps_bare)
-      : FixedColumns({"id", "text", "target", "polarity", "offset"}), text_(std::move(text)), keeps_bare_(keeps_bare) {
+  explicit SemEvalReader(TextStream text)
+      : FixedColumns({"id", "text", "target", "polarity", "offset"}), text_(std::move(text)) {
     text_.skip(trim(text_.ahead()).data() - text_.ahead().data());
     lines_skipped_ = text_.line() - 1;
   }
@@ -26,7 +26,7 @@ class SemEvalReader : public FixedColumns {
       text_.skip(piece.size());
     }
     if (ready_.empty()) {
-      bare_.report(text_.source());
+      without_target_.report(text_.source());
       return false;
     }
     row = std::move(ready_.front());
@@ -56,8 +56,8 @@ class SemEvalReader : public FixedColumns {
   void close(std::string_view name) {
     in_text_ = false;
     if (name != "sentence") return;
-    if (terms_.empty() && keeps_bare_) terms_.push_back(sentence_);
-    if (terms_.empty()) bare_.add(sentence_.line);
+    if (terms_.empty() && text_.source().keeps_texts_with_no_target) terms_.push_back(sentence_);
+    if (terms_.empty()) without_target_.add(sentence_.line);
     for (Row& term : terms_) {
       for (const Column column : {kId, kText}) term.cells[column] = sentence_.cells[column];
       ready_.push_back(std::move(term));
@@ -73,7 +73,6 @@ class SemEvalReader : public FixedColumns {
   }
 
   TextStream text_;
-  bool keeps_bare_;
   int64_t lines_skipped_ = 0;
   XmlParser xml_{{[this](const XmlTag& tag) { open(tag); }, [this](std::string_view name) { close(name); },
                   [this](std::string_view more) { add_text(more); }},
@@ -84,13 +83,13 @@ class SemEvalReader : public FixedColumns {
   std::deque<Row> ready_;
   bool in_text_ = false;
   bool ended_ = false;
-  Tally bare_{"sentences with no aspectTerm, skipped"};
+  Tally without_target_{"sentences with no aspectTerm, skipped"};
 };
 
 }  // namespace
 
-Table open_semeval(TextStream text, const InputConfig& config) {
-  return std::make_unique<SemEvalReader>(std::move(text), config.keeps_bare_texts);
+Table open_semeval(TextStream text) {
+  return std::make_unique<SemEvalReader>(std::move(text));
 }
 
 }  // namespace sentio::tables

@@ -49,6 +49,7 @@ void Source::read_head(size_t most_unpacked) {
 Source Source::member(const std::string& name) const {
   Source file(path_ / name);
   file.is_quiet_ = is_quiet_;
+  file.keeps_texts_with_no_target = keeps_texts_with_no_target;
   return file;
 }
 

@@ -78,6 +78,9 @@ class Source {
   void check_row(int64_t line, size_t columns, size_t bytes) const;
   void check(const Row& row) const;
 
+  // For a format that has a row for each target: whether a text with none gets a row too.
+  bool keeps_texts_with_no_target = false;
+
  private:
   void read_head(size_t most_unpacked);
   std::string read_chunk(size_t offset) const;

@@ -27,10 +27,9 @@ ColumnNames distinct_names(const ColumnNames& columns) {
   for (const auto& name : columns) {
     std::string distinct = name.empty() ? name_by_position(names.size()) : name;
     const bool is_first = seen.insert(fold(distinct)).second;
-    if (!is_first) {
-      distinct = with_free_suffix(distinct, taken);
-      taken.insert(fold(distinct));
-    }
+    if (!is_first) distinct = with_free_suffix(distinct, taken);
+    taken.insert(fold(distinct));
+    seen.insert(fold(distinct));
     names.push_back(std::move(distinct));
   }
   return names;

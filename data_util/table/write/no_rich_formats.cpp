@@ -26,7 +26,7 @@ Table open_parquet(const Source& source) {
   refuse(source.name(), "Parquet");
 }
 
-Table open_semeval(TextStream text, const InputConfig& /*config*/) {
+Table open_semeval(TextStream text) {
   refuse(text.source().name(), "XML");
 }
 
