@@ -45,6 +45,8 @@ class Format {
 
   // The API, which refuses a text that it cannot answer.
   virtual bool can_answer(const Prediction& prediction) const = 0;
+  // Whether it takes ScoreOptions.
+  virtual bool has_scores() const = 0;
   // POST /predict
   virtual nlohmann::json api_answer(const Query& query, const Prediction& prediction, ScoreOptions options) const = 0;
   // POST /, as Hugging Face's pipelines have it. Throws InputError.
@@ -54,8 +56,10 @@ class Format {
   virtual bool pipeline_always_lists() const = 0;
 
   // The page, for a readable text that is not empty: typed in, or in a row of a table.
-  virtual nlohmann::json page_review(const Query& query, const Prediction& prediction, bool is_unfamiliar) const = 0;
-  virtual nlohmann::json page_row(const Query& query, const Prediction& prediction, bool is_unfamiliar) const = 0;
+  virtual nlohmann::json page_review(const Query& query, const Prediction& prediction,
+                                     const Predictor& predictor) const = 0;
+  virtual nlohmann::json page_row(const Query& query, const Prediction& prediction,
+                                  const Predictor& predictor) const = 0;
 
  protected:
   explicit Format(Labels labels) : labels_(std::move(labels)) {}

@@ -48,8 +48,8 @@ std::vector<float> scores_by(ScoreOptions::Function function, const Value& value
   return scores;
 }
 
-bool is_unsure(const Prediction& prediction, bool is_unfamiliar) {
-  return prediction.value().confidence < kSure || is_unfamiliar;
+bool is_unsure(const Query& query, const Prediction& prediction, const Predictor& predictor) {
+  return prediction.value().confidence < kSure || predictor.is_unfamiliar(query.text);
 }
 
 }  // namespace
@@ -143,23 +143,23 @@ json LabelFormat::pipeline_answer(const Query& query, const Prediction& predicti
   return api_answer(query, prediction, options);
 }
 
-json LabelFormat::page_review(const Query& query, const Prediction& prediction, bool is_unfamiliar) const {
+json LabelFormat::page_review(const Query& query, const Prediction& prediction, const Predictor& predictor) const {
   json words = prediction.explanation ? json::array() : json();
   for (const auto& [word, offset, weight] : explanation_of(prediction)) {
     words.push_back(
         {{"offset", offset}, {"length", count_code_points(word)}, {"weight", rounded(weight, kDecimalsOfWeights)}});
   }
   return {{"scores", api_answer(query, prediction, {})},
-          {"unsure", is_unsure(prediction, is_unfamiliar)},
+          {"unsure", is_unsure(query, prediction, predictor)},
           {"cut", prediction.is_truncated},
           {"words", words}};
 }
 
-json LabelFormat::page_row(const Query& query, const Prediction& prediction, bool is_unfamiliar) const {
+json LabelFormat::page_row(const Query& query, const Prediction& prediction, const Predictor& predictor) const {
   json row;
   row["label"] = names()[prediction.value().label];
   row["confidence"] = prediction.value().confidence;
-  row["unsure"] = is_unsure(prediction, is_unfamiliar);
+  row["unsure"] = is_unsure(query, prediction, predictor);
   if (prediction.is_truncated) row["cut"] = true;
   if (!query.target.empty()) row["key"] = target_key(query.target.of(query.text));
   return row;

@@ -17,12 +17,14 @@ class LabelFormat : public Format {
   void append_json_line(const Query& query, const Prediction& prediction, std::string& out) const override;
 
   bool can_answer(const Prediction& prediction) const override { return !prediction.is_empty(); }
+  bool has_scores() const override { return true; }
   nlohmann::json api_answer(const Query& query, const Prediction& prediction, ScoreOptions options) const override;
   nlohmann::json pipeline_answer(const Query& query, const Prediction& prediction, ScoreOptions options) const override;
   bool pipeline_always_lists() const override { return true; }
 
-  nlohmann::json page_review(const Query& query, const Prediction& prediction, bool is_unfamiliar) const override;
-  nlohmann::json page_row(const Query& query, const Prediction& prediction, bool is_unfamiliar) const override;
+  nlohmann::json page_review(const Query& query, const Prediction& prediction,
+                             const Predictor& predictor) const override;
+  nlohmann::json page_row(const Query& query, const Prediction& prediction, const Predictor& predictor) const override;
 
  protected:
   std::string count_in_words(const LabelCounts& counts) const override;

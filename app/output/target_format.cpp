@@ -108,7 +108,7 @@ json TargetFormat::pipeline_answer(const Query& query, const Prediction& predict
   return entities;
 }
 
-json TargetFormat::page_review(const Query& query, const Prediction& prediction, bool /*is_unfamiliar*/) const {
+json TargetFormat::page_review(const Query& query, const Prediction& prediction, const Predictor& /*predictor*/) const {
   json answer{{"targets", json::array()}};
   for (const Target& target : targets_of(query, prediction)) {
     json entry = as_json(target);
@@ -119,8 +119,8 @@ json TargetFormat::page_review(const Query& query, const Prediction& prediction,
   return answer;
 }
 
-json TargetFormat::page_row(const Query& query, const Prediction& prediction, bool is_unfamiliar) const {
-  return page_review(query, prediction, is_unfamiliar);
+json TargetFormat::page_row(const Query& query, const Prediction& prediction, const Predictor& predictor) const {
+  return page_review(query, prediction, predictor);
 }
 
 std::string TargetFormat::count_in_words(const LabelCounts& counts) const {

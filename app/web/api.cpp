@@ -139,15 +139,17 @@ struct Responder {
 PredictJob parse_predict(const Request& request, const std::shared_ptr<const LoadedModel>& model) {
   const auto body = std::make_shared<const json>(parse_json(request.body));
   PredictJob job = job_of(body, model);
-  job.respond = Responder{model->format.get(), &Format::api_answer, predict_options(*body), job.queries, job.is_batch};
+  const auto options = model->format->has_scores() ? predict_options(*body) : ScoreOptions();
+  job.respond = Responder{model->format.get(), &Format::api_answer, options, job.queries, job.is_batch};
   return job;
 }
 
 PredictJob parse_inference(const Request& request, const std::shared_ptr<const LoadedModel>& model) {
   const auto body = std::make_shared<const json>(parse_json(request.body));
   PredictJob job = job_of(body, model);
+  const auto options = model->format->has_scores() ? pipeline_options(*body) : ScoreOptions();
   const bool is_list = job.is_batch || model->format->pipeline_always_lists();
-  job.respond = Responder{model->format.get(), &Format::pipeline_answer, pipeline_options(*body), job.queries, is_list};
+  job.respond = Responder{model->format.get(), &Format::pipeline_answer, options, job.queries, is_list};
   return job;
 }
 
@@ -156,7 +158,7 @@ PredictJob parse_message(const Request& request, const std::shared_ptr<const Loa
   if (!is_utf8(*text)) refuse(400, "the form field `msg` is not UTF-8");
   const Predictor& predictor = *model->predictor;
   const Task& task = task_of(predictor.schema());
-  task.require_one_label("/message, unlike /predict,");
+  task.require_one_label("/message", "use /predict");
   task.check_target(/*is_given=*/false, "this model answers about targets; use /predict", "");
   PredictJob job;
   job.predictor = {model, &predictor};

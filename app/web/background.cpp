@@ -20,7 +20,11 @@ Background::Background(const MachineConfig& config) : queue_(kMostWaiting) {
     for (;;) {
       const auto jobs = queue_.take(stop, [](const Job& /*next*/) { return false; });
       if (jobs.empty()) return;
-      jobs.front().work();
+      try {
+        jobs.front().work();
+      } catch (...) {
+        jobs.front().reply(response_to_exception());
+      }
     }
   };
   while (workers_.size() < kWorkers) workers_.emplace_back(work);

@@ -11,7 +11,7 @@ class Background {
  public:
   explicit Background(const MachineConfig& config);
 
-  // `work` must reply to the request, and must not throw.
+  // `work` must reply to the request, or throw.
   void push(Waiting request, std::function<void()> work) { queue_.push({std::move(request), std::move(work)}); }
 
  private:

@@ -60,9 +60,8 @@ std::vector<Routes::Route> Routes::make_routes() {
   };
   const auto in_background = [this](Response (*make)(const WorkbenchRequest&)) -> Action {
     return [this, make](const Request& request, const Reply& reply) {
-      background_.push({request.is_abandoned, reply}, [this, make, request, reply] {
-        reply(guarded([&] { return make({request, served_, input_}); }));
-      });
+      background_.push({request.is_abandoned, reply},
+                       [this, make, request, reply] { reply(make({request, served_, input_})); });
     };
   };
   const auto health = [this](const Request& /*request*/) {
@@ -128,7 +127,8 @@ void Routes::predict(Parser parse, const Request& request, const Reply& reply) {
   const Waiting waiting{request.is_abandoned, reply};
   if (request.body.size() > kLargestBodyInBatch) {  // even parsing it would hold up the network's thread
     background_.push(counted(waiting, /*is_batch=*/false), [this, parse, request, waiting] {
-      if (const auto job = make_job(parse, request, waiting)) answer_alone(*job);
+      const auto job = make_job(parse, request, waiting);
+      if (job) answer_alone(*job);
     });
     return;
   }

@@ -65,7 +65,7 @@ Response analyse_review(const WorkbenchRequest& request) {
   if (body.value("explain", false) && is_quick_to_explain(predictor.cost({&query, 1}))) {
     prediction.explanation = predictor.explain(query, prediction, kWordsColoured);
   }
-  return json_response(loaded->format->page_review(query, prediction, predictor.is_unfamiliar(query.text)));
+  return json_response(loaded->format->page_review(query, prediction, predictor));
 }
 
 Response show_attention(const WorkbenchRequest& request) {

@@ -2,6 +2,7 @@
 
 #include "app/web/api.h"
 #include "app/web/workbench.h"
+#include "data_util/text/targets.h"
 
 namespace sentio {
 namespace {
@@ -16,7 +17,7 @@ json answer_for_row(const LoadedModel& model, const Query& query, const Predicti
     entry["empty"] = true;
     if (prediction.is_unreadable) entry["unreadable"] = true;
   } else {
-    entry = model.format->page_row(query, prediction, model.predictor->is_unfamiliar(query.text));
+    entry = model.format->page_row(query, prediction, *model.predictor);
   }
   for (const Cell& cell : model.format->cells(query, prediction)) entry["cells"].push_back(packed(cell));
   return entry;
@@ -34,8 +35,7 @@ Response score_rows(const WorkbenchRequest& request) {
   for (const auto& row : rows) {
     const std::string_view text = row.at(0).get_ref<const std::string&>();
     const Span target{row.at(1), row.at(2)};
-    if (target.begin < 0 || target.begin > target.end || target.end > std::ssize(text))
-      refuse(422, "a target is out of its text");
+    if (!is_within(target, text.size())) refuse(422, "a target is out of its text");
     queries.push_back({text, target});
   }
   check_work(predictor, queries);

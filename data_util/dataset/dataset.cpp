@@ -6,6 +6,7 @@
 
 #include "data_util/io/hash.h"
 #include "data_util/io/random.h"
+#include "data_util/text/targets.h"
 #include "getConfig/input_error.h"
 
 namespace sentio {
@@ -59,9 +60,7 @@ Dataset::Dataset(const Path& npz, std::vector<std::string> source_names)
   const auto is_sound = [&](const Example& row) {
     const int32_t least_label = rows_have_targets && row.target.empty() ? kNoLabel : 0;
     const bool has_label = row.label >= least_label && row.label < schema.labels().size();
-    const bool holds_target =
-        0 <= row.target.begin && row.target.begin <= row.target.end && row.target.end <= std::ssize(row.tokens);
-    return has_label && holds_target && !row.tokens.empty();
+    return has_label && is_within(row.target, row.tokens.size()) && !row.tokens.empty();
   };
   for (auto* split : {&train, &valid, &test, &repeats}) {
     if (!std::ranges::all_of(*split, is_sound)) throw InputError("{} is damaged: a row is impossible", npz.string());

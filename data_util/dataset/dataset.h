@@ -56,7 +56,7 @@ class Dataset {
   // Only an npz from before format 4 lacks them.
   bool has_texts() const { return file_.contains("texts"); }
 
-  // Some of its rows as they were read, which takes the texts. They point into this dataset.
+  // Some of its rows as they were read, pointing into this dataset. Requires has_texts().
   std::vector<LabelledRow> labelled_rows(const Examples& rows) const;
 
  private:

@@ -55,6 +55,11 @@ std::unique_ptr<Dataset> open_if_fresh(const Path& npz, const Sources& sources, 
   return nullptr;
 }
 
+// A reused npz may have been made for a model that needs none.
+void require_targets_if_needed(const ModelConfig& model, const Dataset& data) {
+  unit_for(model, data.lists_targets());
+}
+
 void log_sizes(const Dataset& data, const Tokenizer* pretrained) {
   if (!data.repeats.empty()) {
     spdlog::info("{} rows repeat a text, which counts once, under its commonest label; `sentio audit` lists them",
@@ -88,7 +93,7 @@ std::unique_ptr<Dataset> prepare(const Config& config, const Sources& sources, c
     ::malloc_trim(0);  // of the rows and the words that it gathered
     data = open_dataset(config.npz_data, sources);
   }
-  unit_for(config, data->lists_targets());  // throws if the npz was made for a model that needs no targets, unlike this
+  require_targets_if_needed(config, *data);
   if (!pretrained) write_file(config.vocabulary_file, data->vocabulary);
   log_sizes(*data, pretrained);
   return data;

@@ -6,6 +6,7 @@
 #include "data_util/dataset/review_reader.h"
 #include "data_util/io/hash.h"
 #include "data_util/io/random.h"
+#include "data_util/text/targets.h"
 #include "getConfig/input_error.h"
 
 namespace sentio {
@@ -114,7 +115,7 @@ void read_memory(const Source& source, RowFilter& filter) {
     if (!is_utf8(row.text) || !is_utf8(row.label)) {
       throw InputError("{}, row {}: it is not UTF-8", source.path.string(), number);
     }
-    if (target.begin < 0 || target.begin > target.end || target.end > std::ssize(row.text)) {
+    if (!is_within(target, row.text.size())) {
       throw InputError("{}, row {}: its target is out of its text", source.path.string(), number);
     }
     filter.offer(row);

@@ -96,8 +96,12 @@ class VectorTable {
 
   // False for word2vec's first line, which gives the number of words and the width.
   bool learn_width(std::string_view line, std::string_view rest, int64_t number) {
-    const bool is_header = parse_numbers(line, numbers_) && numbers_.size() == 2;
-    if (!is_header && (!parse_numbers(rest, numbers_) || numbers_.size() < 2)) refuse(number, "a word and its numbers");
+    const bool is_all_numbers = parse_numbers(line, numbers_);
+    const bool is_header = is_all_numbers && numbers_.size() == 2;
+    if (!is_header) {
+      const bool has_numbers = parse_numbers(rest, numbers_);
+      if (!has_numbers || numbers_.size() < 2) refuse(number, "a word and its numbers");
+    }
     const auto width = is_header ? numbers_[1] : static_cast<float>(numbers_.size());
     if (width < 2 || width > kWidestVector) refuse(number, fmt::format("a width of 2 to {}", kWidestVector));
     width_ = static_cast<size_t>(width);
@@ -106,7 +110,8 @@ class VectorTable {
 
   // False for an entry of several words, such as GloVe's ". . .", which no token matches.
   bool parse(std::string_view rest, int64_t number) {
-    if (parse_numbers(rest, numbers_) && numbers_.size() == width_) return true;
+    const bool has_numbers = parse_numbers(rest, numbers_);
+    if (has_numbers && numbers_.size() == width_) return true;
     if (split(trim(rest), ' ').size() > width_) return false;
     refuse(number, fmt::format("a word and {} numbers", width_));
   }

@@ -17,6 +17,11 @@ inline constexpr size_t kLongestTarget = 2000;  // bytes
 // code points. Otherwise they are its places as whole words, in any case and spacing, the nearest first.
 std::vector<Span> find_target(std::string_view text, std::string_view target, std::optional<double> offset = {});
 
+// Whether the span lies within a text of this many bytes or tokens.
+inline bool is_within(Span span, size_t size) {
+  return 0 <= span.begin && span.begin <= span.end && static_cast<size_t>(span.end) <= size;
+}
+
 // The tokens that overlap these bytes, from the place of each token.
 Span tokens_over(Span bytes, std::span<const Span> places);
 

@@ -66,7 +66,7 @@ void check_output(const OutputConfig& output, const Sources& sources) {
 
 Audit audit(const Config& config, const TrainHooks& hooks) {
   // With targets or without, this model's task must give one label for each row.
-  task_of(unit_for(config, /*data_has_targets=*/true)).require_one_label("an audit");
+  task_of(unit_for(config, /*data_has_targets=*/true)).require_one_label("an audit", "leave out model = extractor");
   const Sources sources = sources_of(config);
   check_sources(config, sources);
   check_output(config, sources);

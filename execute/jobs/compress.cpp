@@ -29,6 +29,7 @@ TestSet read_test_set(const Schema& schema, const Paths& files, const InputConfi
   TestSet set{.title = files.front().string()};
   const auto add = [&](const LabelledRow& row) {
     if (is_blank(row.text)) return false;
+    schema.labels().number_of(row);  // an unknown label fails now, and not after the predicting
     set.rows.add(row);
     return true;
   };
@@ -58,11 +59,30 @@ TestSet sample_of(const OwnedRows& texts) {
   return set;
 }
 
-TestSet choose_test_set(const Path& name, const Schema& schema, const Config& config, const OwnedRows& texts) {
-  if (!config.valid_data.empty()) return read_test_set(schema, config.valid_data, config);
-  TestSet held_out = held_out_in_training(name, config.npz_data);
-  if (!held_out.rows.rows().empty() || config.texts.empty()) return held_out;
-  return sample_of(texts);
+// Empty if the job has none.
+TestSet labelled_test_set(const Path& name, const Schema& schema, const FilesConfig& files, const InputConfig& input) {
+  if (!files.valid_data.empty()) return read_test_set(schema, files.valid_data, input);
+  return held_out_in_training(name, files.npz_data);
+}
+
+// What a job reads from the user's files.
+struct CompressionData {
+  TestSet test_set = {};
+  OwnedRows texts = {};  // for a student
+};
+
+CompressionData read_data(const Path& name, const Schema& schema, const Config& config) {
+  const Task& task = task_of(schema);
+  const bool has_student = config.student != Student::kNone;
+  if (has_student) task.require_one_label(setting_name("student"), "compress it to int8 alone");
+  if (!config.valid_data.empty()) task.require_one_label(setting_name("valid_data"), "`evaluate` scores the result");
+  if (!task.gives_one_label()) return {};
+
+  CompressionData data{.test_set = labelled_test_set(name, schema, config, config)};
+  const bool needs_sample = data.test_set.rows.rows().empty() && !config.texts.empty();
+  if (has_student || needs_sample) data.texts = read_distillation_texts(schema, config.texts, config);
+  if (needs_sample) data.test_set = sample_of(data.texts);
+  return data;
 }
 
 int64_t size_of(const Path& name, const Model& model) {
@@ -75,19 +95,18 @@ int64_t size_of(const Path& name, const Model& model) {
 }
 
 // What one model does on the test set.
-struct Measurement {
+struct TestResult {
   Compression::Figures figures;
   std::vector<Prediction> predictions = {};
   Report report = {};  // null without labelled rows
 };
 
-Measurement measure(const Path& name, const Model& model, const TestSet& set, const SeenTexts& seen) {
-  Measurement result{.figures = {.bytes = size_of(name, model), .accuracy = {}}};
+TestResult measure(const Path& name, const Model& model, const TestSet& set, const SeenTexts& seen) {
+  TestResult result{.figures = {.bytes = size_of(name, model), .accuracy = {}}};
   const auto& rows = set.rows.rows();
   if (rows.empty()) return result;
   const ModelPredictor predictor(model);
-  std::vector<Query> queries;
-  std::ranges::transform(rows, std::back_inserter(queries), query_of);
+  const auto queries = queries_of(rows);
   predictor.predict(std::span(queries).first(1));  // the first call pays for memory
   const auto start = std::chrono::steady_clock::now();
   result.predictions = predictor.predict(queries);
@@ -103,12 +122,9 @@ Measurement measure(const Path& name, const Model& model, const TestSet& set, co
 }
 
 double agreement_of(const std::vector<Prediction>& first, const std::vector<Prediction>& second) {
-  const auto is_same = [](const Answer& one, const Answer& other) {
-    return one.about == other.about && one.value().label == other.value().label;
-  };
   double same = 0;
   for (size_t i = 0; i < first.size(); ++i) {
-    if (std::ranges::equal(first[i].answers, second[i].answers, is_same)) ++same;
+    if (first[i].is_empty() || first[i].value().label == second[i].value().label) ++same;
   }
   return same / static_cast<double>(std::max<size_t>(1, first.size()));
 }
@@ -168,17 +184,16 @@ Compression compress(const Path& name, const Config& config, const TrainHooks& h
   if (!has_student) as_stored.machine.device = DeviceKind::kCpu;  // which is where int8 runs
   use_machine(as_stored.machine);
   const Model original = load_for_prediction(name, as_stored, /*maps_file=*/true);
-  if (has_student) task_of(original.schema).require_one_label(setting_name("student"));
-  const OwnedRows texts = read_distillation_texts(original.schema, config.texts, config);
-  const TestSet set = choose_test_set(name, original.schema, config, texts);
+  const CompressionData data = read_data(name, original.schema, config);
+  const TestSet& set = data.test_set;
   const Workspace workspace(config.out, working_directory_for(config.out));
   const SeenTexts seen(name);
 
-  const Measurement before = measure(name, original, set, seen);
+  const TestResult before = measure(name, original, set, seen);
   const DistillationOptions options{config.epochs, config.seed, config.out, workspace.checkpoints()};
-  Model smaller = has_student ? train_student(name, texts, set, options, hooks) : load_model(name);
+  Model smaller = has_student ? train_student(name, data.texts, set, options, hooks) : load_model(name);
   smaller.is_int8 = config.precision == Precision::kAuto || config.precision == Precision::kInt8;
-  Measurement after;
+  TestResult after;
   workspace.publish([&](const Path& folder) {
     save_model(smaller, folder);
     seen.save(folder);

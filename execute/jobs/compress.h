@@ -18,7 +18,7 @@ struct Compression {
   Figures before, after;
   int64_t rows = 0;  // 0 if there was nothing to compare them on
   std::string scored_on;
-  double agreement = 0;  // the share of the rows that get the same answers from both
+  double agreement = 0;  // the share of the rows that get the same label from both
 };
 
 // Writes a smaller model to config.out: in int8 unless the precision is fp32, and distilled if there is a student.

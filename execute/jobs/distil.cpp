@@ -89,7 +89,7 @@ Model distil(const Model& teacher, OwnedExamples examples, const DistillationOpt
   spdlog::info("The teacher labels {} distinct texts and sentences, and {} variants: {} tokens", originals,
                rows.size() - originals, examples.token_count());
 
-  // The teacher's scores for the first rows stand for the teacher.
+  // Its scores for the first rows are the teacher's fingerprint.
   uint64_t hash = hash_bytes(bytes_of(soft_labels(teacher, std::span(rows).first(std::min<size_t>(originals, 32)))));
   for (const Example& row : rows) hash = mix(hash, key_of(row));
   const auto scores =

@@ -13,7 +13,7 @@ OwnedRows read_distillation_texts(const Schema& schema, const Paths& files, cons
 OwnedExamples distinct_examples(const Tokenizer& tokenizer, std::span<const LabelledRow> texts,
                                 std::span<const LabelledRow> held_out);
 
-// Equal for the same question to a model.
+// Equal for the same query. A student's checkpoints are known by these, so it must not change.
 inline uint64_t key_of(const Example& row) {
   return mix(row.token_hash(), row.target.begin);
 }

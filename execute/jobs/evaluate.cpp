@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 std::unique_ptr<Scorer> score_file(const Predictor& predictor, const Path& file, const InputConfig& input) {
   const Task& task = task_of(predictor.schema());
   auto scorer = task.make_scorer(predictor.schema());
+  scorer->forgo_calibration();
   OwnedRows chunk;
   read_labelled_rows({file}, input, task.needs_to_score(), [&](const LabelledRow& row) {
     if (is_blank(row.text)) return false;

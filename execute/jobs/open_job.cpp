@@ -10,6 +10,7 @@
 #include "execute/runtime/broadcast.h"
 #include "execute/runtime/machine.h"
 #include "execute/storage/model_folder.h"
+#include "execute/tasks/task.h"
 #include "execute/training/run_identity.h"
 #include "getConfig/input_error.h"
 #include "getConfig/setting_name.h"
@@ -62,6 +63,7 @@ OpenJob open_on_rank_zero(const Config& config, const Sources& sources, ProcessG
     spdlog::warn("An earlier release began this run, so its vocabulary may give reviews away; {} trains anew",
                  setting_name("overwrite"));
   }
+  task_of(data->schema).log_unusable_rows(data->train);
   broadcast_value(group, Decision{choice.encoder, choice.max_steps.value_or(0), data->recipe});
   return {std::move(workspace), {config, choice}, {std::move(data), pretrained}, is_sample};
 }

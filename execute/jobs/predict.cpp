@@ -47,9 +47,9 @@ class PredictionJob {
         no_counts_{std::vector<int64_t>(predictor.schema().labels().size())},
         summary_{no_counts_, TargetTally(predictor.schema().labels().size(), sink.wants_quotes())} {
     const Task& task = task_of(predictor.schema());
-    if (output.explain) task.require_one_label(setting_name("explain"));
+    if (output.explain) task.require_one_label(setting_name("explain"), "each of those has a confidence");
     if (output.target_accuracy) {
-      task.require_one_label(setting_name("target_accuracy"));
+      task.require_one_label(setting_name("target_accuracy"), "each of those has a confidence");
       cutoff_ = review_cutoff(predictor.info().calibration, *output.target_accuracy);
     }
     sink.start(columns);

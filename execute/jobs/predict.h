@@ -28,6 +28,11 @@ struct PredictionSummary {
 
 // Rows of a table, each with its query and, once it is answered, its prediction.
 struct Chunk {
+  Chunk() = default;
+  // A copy would point into the original.
+  Chunk(Chunk&&) noexcept = default;
+  Chunk& operator=(Chunk&&) noexcept = default;
+
   std::vector<Row> rows;
   std::deque<std::string> texts;  // for the queries to point into
   std::vector<Query> queries;

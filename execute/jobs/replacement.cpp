@@ -40,14 +40,12 @@ bool is_right(const LabelledRow& row, const Prediction& prediction, const Labels
   if (row.names_no_target()) return prediction.answers.empty();
   const int32_t label = labels.find(row.label);
   return std::ranges::any_of(prediction.answers, [&](const Answer& answer) {
-    return answer.about == query_of(row).target && answer.value().label == label;
+    return answer.about == row.target.value_or(Span{}) && answer.value().label == label;
   });
 }
 
 std::vector<bool> rows_right(const Predictor& predictor, const std::vector<LabelledRow>& rows) {
-  std::vector<Query> queries;
-  std::ranges::transform(rows, std::back_inserter(queries), query_of);
-  const auto predictions = predictor.predict(queries);
+  const auto predictions = predictor.predict(queries_of(rows));
   std::vector<bool> right(rows.size());
   for (size_t i = 0; i < rows.size(); ++i) right[i] = is_right(rows[i], predictions[i], predictor.schema().labels());
   return right;

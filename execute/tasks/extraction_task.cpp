@@ -1,5 +1,7 @@
 #include "execute/tasks/extraction_task.h"
 
+#include <map>
+
 #include <spdlog/spdlog.h>
 
 #include "data_util/batch/extractor_examples.h"
@@ -9,7 +11,6 @@
 #include "execute/reports/span_report.h"
 #include "execute/tasks/label_task.h"
 #include "execute/tasks/span_scorer.h"
-#include "getConfig/input_error.h"
 #include "textClassifierModel/classifier.h"
 
 namespace sentio {
@@ -76,30 +77,31 @@ void decode_batch(const Model& model, std::span<const Query> queries, std::span<
     const Span tokens{static_cast<int32_t>(span.begin + shift), static_cast<int32_t>(span.end + shift)};
     const Span bytes = bytes_under(tokens, texts[passage.query].places, queries[passage.query].text);
     if (bytes.empty()) continue;
-    const float confidence = softmax(logits_of_being_right(span.probability), model.calibration.temperature)[1];
+    const float confidence = softmax(correctness_logits(span.probability), model.calibration.temperature)[1];
     passage.answers.push_back({bytes, {Value{span.label, confidence}}});
   }
 }
 
-// A file of targets has a row for each, and so repeats their text.
-bool repeats_last(std::span<const Query> queries, size_t index) {
-  return index > 0 && queries[index].text == queries[index - 1].text && queries[index].keep == queries[index - 1].keep;
-}
-
-void log_overlaps(const Examples& rows) {
-  int64_t overlaps = 0;
-  for (size_t i = 1; i < rows.size(); ++i) {
-    const bool starts_in_last = rows[i].target.begin < rows[i - 1].target.end;
-    if (starts_in_last && std::ranges::equal(rows[i].tokens, rows[i - 1].tokens)) ++overlaps;
+// For each query, the first that is the same. A file of targets has a row for each, and so repeats their text.
+std::vector<size_t> first_occurrences(std::span<const Query> queries) {
+  std::map<std::pair<std::string_view, Query::Keep>, size_t> first_with;
+  std::vector<size_t> firsts(queries.size());
+  for (size_t i = 0; i < queries.size(); ++i) {
+    firsts[i] = first_with.try_emplace({queries[i].text, queries[i].keep}, i).first->second;
   }
-  if (overlaps > 0)
-    spdlog::info("{} training targets repeat or overlap an earlier one, which alone is learnt", overlaps);
+  return firsts;
 }
 
 }  // namespace
 
-void ExtractionTask::require_one_label(std::string_view feature) const {
-  throw InputError("{} needs one label for each text, and an extractor finds any number of targets", feature);
+void ExtractionTask::log_unusable_rows(const Examples& train) const {
+  int64_t overlaps = 0;
+  for (size_t i = 1; i < train.size(); ++i) {
+    const bool starts_in_last = train[i].target.begin < train[i - 1].target.end;
+    if (starts_in_last && std::ranges::equal(train[i].tokens, train[i - 1].tokens)) ++overlaps;
+  }
+  if (overlaps > 0)
+    spdlog::info("{} training targets repeat or overlap an earlier one; only the first is used", overlaps);
 }
 
 AutoSettings ExtractionTask::auto_settings(ModelKind model, bool is_pretrained, int texts) const {
@@ -107,7 +109,6 @@ AutoSettings ExtractionTask::auto_settings(ModelKind model, bool is_pretrained, 
 }
 
 std::optional<OwnedExamples> ExtractionTask::augmented_examples(const Dataset& data, const Tokenizer& tokenizer) const {
-  log_overlaps(data.train);
   if (data.recipe == Recipe::kEveryRow) return std::nullopt;
   return examples_for_extractor(data.train, tokenizer);
 }
@@ -128,16 +129,17 @@ int64_t ExtractionTask::packed_tokens(std::span<const Input> inputs, const Windo
   return std::ssize(inputs.front().tokens);
 }
 
-// The pointer says yes or no at each token.
+// The pointer has a binary loss for each token.
 int64_t ExtractionTask::loss_terms(std::span<const Input> inputs) const {
   return std::ssize(inputs.front().tokens);
 }
 
 std::vector<Prediction> ExtractionTask::predict(const Model& model, std::span<const Query> queries) const {
+  const auto firsts = first_occurrences(queries);
   std::vector<DividedText> texts(queries.size());
   std::vector<Prediction> predictions(queries.size());
   tokenize_each(std::ssize(queries), [&](int64_t i) {
-    if (repeats_last(queries, i)) return;
+    if (std::cmp_not_equal(firsts[i], i)) return;
     texts[i] = DividedText(model, queries[i].text);
     const Tokens tokens = texts[i].tokens;
     predictions[i].tokens = static_cast<int32_t>(tokens.size());
@@ -161,7 +163,7 @@ std::vector<Prediction> ExtractionTask::predict(const Model& model, std::span<co
   for (Passage& passage : passages)
     std::ranges::move(passage.answers, std::back_inserter(predictions[passage.query].answers));
   for (size_t i = 0; i < queries.size(); ++i) {
-    if (repeats_last(queries, i)) predictions[i] = predictions[i - 1];
+    if (firsts[i] != i) predictions[i] = predictions[firsts[i]];
   }
   return predictions;
 }

@@ -9,10 +9,11 @@ class ExtractionTask : public Task {
  public:
   TargetNeeds needs_to_predict() const override { return {TargetNeeds::Column::kIgnored, /*are_found_by_model=*/true}; }
   TargetNeeds needs_to_score() const override { return {TargetNeeds::Column::kRequired, /*are_found_by_model=*/true}; }
-  void require_one_label(std::string_view feature) const override;
+  bool gives_one_label() const override { return false; }
   bool allows_truncation() const override { return false; }
 
   AutoSettings auto_settings(ModelKind model, bool is_pretrained, int texts) const override;
+  void log_unusable_rows(const Examples& train) const override;
   std::optional<OwnedExamples> augmented_examples(const Dataset& data, const Tokenizer& tokenizer) const override;
   size_t usual_length(const Examples& train) const override;
   void pack(std::span<const Input> inputs, const Windowing& windowing, PackedBatch& batch) const override;

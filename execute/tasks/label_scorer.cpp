@@ -19,7 +19,7 @@ void LabelScorer::add(const LabelledRow& row, const Prediction& prediction) {
   outcome.text_hash = hash_text(row.text);
   outcome.target = prediction.answers.front().about;
   outcome.is_unreadable = prediction.is_unreadable;
-  std::ranges::copy(prediction.value().logits, std::back_inserter(logits_));
+  if (keeps_logits_) std::ranges::copy(prediction.value().logits, std::back_inserter(logits_));
   if (outcome.right()) return;
 
   mistakes_.push_back({outcomes_.size() - 1, quote(row)});

@@ -12,6 +12,7 @@ class LabelScorer : public Scorer {
 
   void add(const LabelledRow& row, const Prediction& prediction) override;
   Calibration calibrate() override;
+  void forgo_calibration() override { keeps_logits_ = false; }
   Validation validation(std::span<const float> label_weights) const override;
   void write_mistakes(const Path& path, std::string_view verb) const override;
 
@@ -27,6 +28,7 @@ class LabelScorer : public Scorer {
   std::vector<Mistake> worst_mistakes() const;
 
   Outcomes outcomes_;
+  bool keeps_logits_ = true;
   std::vector<float> logits_;  // of each outcome, end to end
   std::vector<Mistake> mistakes_;
   size_t bytes_since_pruning_ = 0;

@@ -3,19 +3,24 @@
 #include "execute/tasks/task.h"
 
 namespace sentio {
+namespace {
+
+std::span<const LabelledRow> first_chunk(std::span<const LabelledRow> rows) {
+  size_t count = 0;
+  size_t bytes = 0;
+  for (; count < rows.size() && !is_full_chunk(count, bytes); ++count) bytes += rows[count].text.size();
+  return rows.first(count);
+}
+
+}  // namespace
 
 void Scorer::score(const Predictor& predictor, std::span<const LabelledRow> rows) {
   while (!rows.empty()) {
-    std::vector<Query> queries;
-    size_t bytes = 0;
-    while (queries.size() < rows.size() && !is_full_chunk(queries.size(), bytes)) {
-      queries.push_back(query_of(rows[queries.size()]));
-      bytes += queries.back().text.size();
-    }
-    const auto predictions = predictor.predict(queries);
-    for (size_t i = 0; i < predictions.size(); ++i) add(rows[i], predictions[i]);
+    const auto chunk = first_chunk(rows);
+    const auto predictions = predictor.predict(queries_of(chunk));
+    for (size_t i = 0; i < chunk.size(); ++i) add(chunk[i], predictions[i]);
     truncated_texts_ += std::ranges::count(predictions, true, &Prediction::is_truncated);
-    rows = rows.subspan(queries.size());
+    rows = rows.subspan(chunk.size());
   }
 }
 
@@ -26,8 +31,11 @@ Report Scorer::report(const SeenTexts& seen, std::string_view scored_on) const {
   return report;
 }
 
-Query query_of(const LabelledRow& row) {
-  return {row.text, row.target.value_or(Span{})};
+std::vector<Query> queries_of(std::span<const LabelledRow> rows) {
+  std::vector<Query> queries;
+  queries.reserve(rows.size());
+  for (const LabelledRow& row : rows) queries.push_back({row.text, row.target.value_or(Span{})});
+  return queries;
 }
 
 }  // namespace sentio

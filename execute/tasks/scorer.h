@@ -28,6 +28,9 @@ class Scorer {
   // Fits a calibration to the rows so far, whose model must have had none. Their figures are then the calibrated ones.
   virtual Calibration calibrate() = 0;
 
+  // Saves the memory that `calibrate` would need, which must then not be called.
+  virtual void forgo_calibration() {}
+
   virtual Validation validation(std::span<const float> label_weights) const = 0;
 
   // `scored_on` says in words what the rows are.
@@ -51,6 +54,6 @@ class Scorer {
   int64_t truncated_texts_ = 0;
 };
 
-Query query_of(const LabelledRow& row);
+std::vector<Query> queries_of(std::span<const LabelledRow> rows);
 
 }  // namespace sentio

@@ -43,7 +43,7 @@ Calibration SpanScorer::calibrate() {
   std::vector<int32_t> is_right;
   for (const Text& text : texts_) {
     for (const LabelledSpan& target : text.found) {
-      logits.push_back(logits_of_being_right(target.confidence));
+      logits.push_back(correctness_logits(target.confidence));
       is_right.push_back(is_among(target, text.marked) ? 1 : 0);
     }
   }
@@ -115,7 +115,7 @@ void SpanScorer::write_mistakes(const Path& path, std::string_view verb) const {
   table->commit();
 }
 
-Logits logits_of_being_right(float probability) {
+Logits correctness_logits(float probability) {
   constexpr float kLeast = 1e-6F;
   return {std::log(std::max(kLeast, 1 - probability)), std::log(std::max(kLeast, probability))};
 }

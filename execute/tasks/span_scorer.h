@@ -43,6 +43,6 @@ class SpanScorer : public Scorer {
 };
 
 // The two logits, of being wrong and of being right, that a temperature calibrates.
-Logits logits_of_being_right(float probability);
+Logits correctness_logits(float probability);
 
 }  // namespace sentio

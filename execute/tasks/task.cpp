@@ -31,6 +31,12 @@ void Task::check_target(bool is_given, std::string_view if_missing, std::string_
   if (is_given && !is_needed) throw InputError("{}", if_unwanted);
 }
 
+void Task::require_one_label(std::string_view feature, std::string_view remedy) const {
+  if (gives_one_label()) return;
+  throw InputError("{} needs one label for each text, but an extractor finds any number of targets; {}", feature,
+                   remedy);
+}
+
 void complete_report(Report& report, Unit unit) {
   report["unit"] = word_for(unit);
   if (report.value("rows", 0) > 0) add_verdict(report, task_of(unit).beats_guessing(report));

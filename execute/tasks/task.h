@@ -13,7 +13,7 @@ struct AutoSettings {
   int batch_size = 0;
 };
 
-// All that differs between the units of an answer. Other code asks its model's task, and never which task it is.
+// How one unit of answer is read, trained, predicted and scored. Jobs call this, and never test the unit themselves.
 class Task {
  public:
   virtual ~Task() = default;
@@ -27,8 +27,11 @@ class Task {
   // Throws InputError, in the caller's words, if a query lacks the target that it needs or has one that it must not.
   void check_target(bool is_given, std::string_view if_missing, std::string_view if_unwanted) const;
 
-  // Throws InputError unless each text gets one label, as `feature` needs.
-  virtual void require_one_label(std::string_view /*feature*/) const {}
+  // Whether each query gets one label, with a score for every label.
+  virtual bool gives_one_label() const { return true; }
+
+  // Throws InputError if it does not, as `feature` needs that.
+  void require_one_label(std::string_view feature, std::string_view remedy) const;
 
   // Whether the setting long_text applies.
   virtual bool allows_truncation() const { return true; }
@@ -36,6 +39,9 @@ class Task {
   // ---- Training. `inputs` are all about one text.
 
   virtual AutoSettings auto_settings(ModelKind model, bool is_pretrained, int texts) const = 0;
+
+  // Tells the user about training rows that will not be learnt as they stand.
+  virtual void log_unusable_rows(const Examples& /*train*/) const {}
 
   // What to train on, unless that is the train split as it is.
   virtual std::optional<OwnedExamples> augmented_examples(const Dataset& /*data*/,

@@ -50,7 +50,7 @@ void run_to_end(Trainer& trainer, Checkpoints& checkpoints, const Run& run, cons
     const bool is_due = run.steps_per_checkpoint ? step % *run.steps_per_checkpoint == 0 : Clock::now() > next_save;
     if (stop || is_due || trainer.finished()) {
       const auto start = Clock::now();
-      trainer.catch_up();
+      trainer.flush_losses();
       checkpoints.save(trainer);
       next_save = Clock::now() + std::max<Clock::duration>(kCheckpointInterval, kWorkPerSave * (Clock::now() - start));
     }

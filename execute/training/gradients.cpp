@@ -60,7 +60,7 @@ std::vector<std::vector<int64_t>> BatchGradients::divide(std::span<const int64_t
 }
 
 // The ranks take equal shares of the tokens.
-std::vector<GradientSum> BatchGradients::of(std::span<const int64_t> texts, int64_t steps_done) {
+std::vector<GradientSum> BatchGradients::compute(std::span<const int64_t> texts, int64_t steps_done) {
   // A GPU draws its dropout masks from LibTorch's generator.
   if (!current_device().place.is_cpu()) at::manual_seed(mix(setup_.seed, kDropoutStream, steps_done, group_.rank));
   int64_t terms = 0;

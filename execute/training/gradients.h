@@ -14,7 +14,7 @@ class BatchGradients {
                  ProcessGroup& group);
 
   // The gradients of the mean loss, for the step that follows `steps_done`.
-  std::vector<GradientSum> of(std::span<const int64_t> texts, int64_t steps_done);
+  std::vector<GradientSum> compute(std::span<const int64_t> texts, int64_t steps_done);
 
   // A text's targets count as one.
   int64_t texts() const { return std::ssize(starts_of_texts_) - 1; }

@@ -57,7 +57,7 @@ bool Trainer::finished() const {
 std::optional<Validation> Trainer::step() {
   const auto start = Clock::now();
   const auto batch = next_texts();
-  const auto sums = gradients_.of(batch, state_.step);
+  const auto sums = gradients_.compute(batch, state_.step);
   const double rate = peak_rate_ * state_.schedule.factor(state_.step, setup_.training.warmup_fraction);
   ++state_.step;
   const auto norm = optimizer_.update(sums, rate, state_.step);
@@ -67,14 +67,14 @@ std::optional<Validation> Trainer::step() {
   const int64_t into_epoch = state_.step % steps_per_epoch_;
   const bool ends_epoch = into_epoch == 0 || state_.step == state_.schedule.end;
   const bool ends_interval = ends_epoch || into_epoch * kLinesPerEpoch % steps_per_epoch_ < kLinesPerEpoch;
-  if (current_device().place.is_cpu() || ends_interval || unread_losses_.size() == kMostStepsAhead) catch_up();
+  if (current_device().place.is_cpu() || ends_interval || unread_losses_.size() == kMostStepsAhead) flush_losses();
   state_.interval.seconds += seconds_since(start);
   if (ends_interval) log_interval(rate);
   if (!ends_epoch || valid_.empty()) return std::nullopt;
   return end_epoch();
 }
 
-void Trainer::catch_up() {
+void Trainer::flush_losses() {
   if (unread_losses_.empty()) return;
   const auto losses = at::stack(unread_losses_).cpu();
   const double limit = kDivergedLoss * std::ranges::max(gradients_.label_weights());

@@ -21,7 +21,7 @@ class Trainer {
   // may throw from a later step.
   std::optional<Validation> step();
   // Waits for those steps, and enters them in the state. Call it before saving.
-  void catch_up();
+  void flush_losses();
 
   Progress progress(std::string_view phase) const;
   int64_t epoch() const { return (state_.step - 1) / steps_per_epoch_ + 1; }  // of the last step

@@ -60,7 +60,7 @@ def test_the_tutorials_ini_runs_unchanged(tmp_path):
         (tmp_path / f"train_data/test_{label}_data.txt").write_text("".join(texts[100:130]) + "onlyintest\n")
     done = sentio(tmp_path / "config.ini")
     assert "all_data is ignored" in done.stderr
-    assert "on 62 rows: the test split" in done.stdout
+    assert "on 62 rows: held-out test rows" in done.stdout
     assert "onlyintest" not in (tmp_path / "train_data/vocab10000.txt").read_text()
     assert (tmp_path / "train_data/imdb.npz").exists()
     config = json.loads((tmp_path / "model_data/config.json").read_text())

@@ -44,10 +44,10 @@ TEST_CASE("a student learns its teacher's answers from texts with no labels, and
   CHECK_THAT(log.text(), ContainsSubstring("Resuming"));
 }
 
-TEST_CASE("an extractor is compared with its int8 form, and can have no student") {
-  const test::Trained trained({{"model", "extractor"}, {"head_size", "32"}}, test::targeted_reviews(300));
+TEST_CASE("an extractor is compressed to int8 alone") {
+  const test::Trained trained({{"model", "extractor"}, {"epochs", "1"}}, test::targeted_reviews(60));
   const auto result = compress(trained.scratch / "model", test::job(trained.scratch, {{"out", "small"}}));
-  CHECK((result.rows > 0 && result.agreement == 1 && result.after.accuracy > 0.9));
+  CHECK((result.rows == 0 && result.after.bytes < result.before.bytes));
   const auto config = test::job(trained.scratch, {{"out", "student"}, {"student", "small"}, {"texts", "reviews.csv"}});
   CHECK_THROWS_WITH(compress(trained.scratch / "model", config), ContainsSubstring("needs one label for each text"));
 }
