@@ -1,7 +1,7 @@
 # rattler-build build --recipe packaging/recipe.yaml
 package:
   name: sentio
-  version: 0.4.0
+  version: 0.5.0
 
 source:
   path: ..
