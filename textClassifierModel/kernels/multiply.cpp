@@ -37,9 +37,23 @@ struct Epilogue {
   }
 };
 
+// The width of a packed strip. It is at least kTileRows, and copies as whole vectors: masked stores are slow on AVX2.
+constexpr int64_t kStripWidth = 8;
+
+// Packs the first strip of a transposed `a` [rows, depth], as in a weight's gradient, into [depth, kStripWidth].
+Matrix pack_strip(Matrix a, int64_t rows, int64_t depth, float* to) {
+  if (rows < kStripWidth) {
+    copy(a.transposed(), depth, rows, to, kStripWidth);  // NOLINT(*-suspicious-call-argument)
+  } else {
+    for (int64_t k = 0; k < depth; ++k)
+      hwy::CopyBytes<kStripWidth * sizeof(float)>(a.from(0, k).data, to + k * kStripWidth);
+  }
+  return {to, 1, kStripWidth};
+}
+
 // The part of the product from `columns` columns and `depth` rows of b.
 void multiply_block(const Product& p, int64_t first_column, int64_t columns, int64_t first_k, int64_t depth) {
-  float* const panels = scratch(depth * (round_up(columns, kPanel) + kTileRows));
+  float* const panels = scratch(depth * (round_up(columns, kPanel) + kStripWidth));
   float* const packed_strip = panels + depth * round_up(columns, kPanel);
   for (int64_t j = 0; j < columns; j += kPanel) {
     copy_padded(p.b.from(first_k, first_column + j), depth, std::min(kPanel, columns - j), panels + j * depth, kPanel);
@@ -49,10 +63,7 @@ void multiply_block(const Product& p, int64_t first_column, int64_t columns, int
   for (int64_t row = 0; row < p.rows; row += kTileRows) {
     const int64_t rows = std::min(kTileRows, p.rows - row);
     Matrix strip = p.a.from(row, first_k);
-    if (strip.column_stride != 1) {
-      copy(strip.transposed(), depth, rows, packed_strip, kTileRows);  // NOLINT(*-suspicious-call-argument)
-      strip = {packed_strip, 1, kTileRows};
-    }
+    if (strip.column_stride != 1) strip = pack_strip(strip, p.rows - row, depth, packed_strip);
     for (int64_t j = 0; j < columns; j += kPanel) {
       const int64_t corner = row * p.out_stride + first_column + j;
       const Epilogue epilogue{.out = p.out + corner,
