@@ -18,7 +18,7 @@ std::vector<Span> places_as_words(std::string_view text, std::string_view target
   const auto& wanted = target_splitter.split(target);
   std::vector<Span> places;
   if (wanted.empty()) return places;
-  auto match = std::search(words.begin(), words.end(), wanted.begin(), wanted.end());
+  auto match = std::ranges::search(words, wanted).begin();
   while (match != words.end()) {
     const size_t first = match - words.begin();
     places.push_back({word_places[first].begin, word_places[first + wanted.size() - 1].end});

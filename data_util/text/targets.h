@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "data_util/text/words.h"
@@ -19,7 +20,7 @@ std::vector<Span> find_target(std::string_view text, std::string_view target, st
 
 // Whether the span lies within a text of this many bytes or tokens.
 inline bool is_within(Span span, size_t size) {
-  return 0 <= span.begin && span.begin <= span.end && static_cast<size_t>(span.end) <= size;
+  return 0 <= span.begin && span.begin <= span.end && std::cmp_less_equal(span.end, size);
 }
 
 // The tokens that overlap these bytes, from the place of each token.

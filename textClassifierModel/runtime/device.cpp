@@ -3,16 +3,19 @@
 namespace sentio {
 namespace {
 
-Device current;
+Device& current() {
+  static Device device;
+  return device;
+}
 
 }  // namespace
 
 const Device& current_device() {
-  return current;
+  return current();
 }
 
 void set_current_device(const Device& device) {
-  current = device;
+  current() = device;
 }
 
 }  // namespace sentio
