@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 PROJECT = Path(__file__).resolve().parents[1]
@@ -17,6 +18,7 @@ SENTIO = PROJECT / "build/sentio"
 PROBES = PROJECT / "build/bench"
 SETS = ("sst2", "waimai", "chnsenticorp", "weibo_emotion", "shopping", "imdb")
 THREADS = int(os.environ.get("THREADS", "2"))
+ROUNDS = 3  # the sides of a comparison take turns, so that a noisy spell falls on both
 csv.field_size_limit(1 << 24)
 
 
@@ -44,6 +46,14 @@ def sentio(*arguments: object) -> Run:
     return run(SENTIO, *arguments, "--threads", THREADS)
 
 
+def second_epoch_speed(model: Path) -> float:
+    """In texts per second, of a run of two epochs."""
+    lines = [json.loads(line) for line in (model / "metrics.jsonl").read_text().splitlines()]
+    timed = [line for line in lines if line["epoch"] > 1]
+    seconds: float = sum(line["texts"] / line["texts_per_second"] for line in timed)
+    return int(sum(line["texts"] for line in timed)) / seconds
+
+
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Path:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
@@ -57,11 +67,22 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "".join("| " + " | ".join(map(str, line)) + " |\n" for line in lines)
 
 
+def ratio_cell(ratios: Sequence[float]) -> str:
+    """The median of the rounds, and their range."""
+    return f"**{median(ratios):.2f}×** ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def has_bf16() -> bool:
+    """Elsewhere PyTorch emulates it, which is slower than fp32."""
+    return "bf16" in Path("/proc/cpuinfo").read_text()
+
+
 @dataclass
 class Bench:
     suite: Path
     peers: Path
     scratch: Path
+    compiles: bool  # whether a peer may use torch.compile
 
     def file(self, name: str, split: str) -> Path:
         plain = self.scratch / f"{name}_{split}.csv"

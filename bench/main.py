@@ -7,6 +7,7 @@ from pathlib import Path
 
 import accuracy
 import extraction
+import fine_tuning_speed
 import prediction
 import pretrained
 import ranks
@@ -26,7 +27,7 @@ PARTS = {
     "throughput": throughput.measure,
     "trust": trust.measure,
     "reading": reading.measure,
-    "fine-tuning-speed": pretrained.measure_speed,
+    "fine-tuning-speed": fine_tuning_speed.measure,
     "tokenizing": pretrained.measure_tokenizing,
     "few-rows": pretrained.measure_few_rows,
     "fine-tuning": pretrained.measure_accuracy,
@@ -35,6 +36,7 @@ PARTS = {
     "endurance": serving.measure_endurance,
     "screenshots": screenshots.measure,
     "prediction": prediction.measure,
+    "student": prediction.measure_student,
     "int8": prediction.measure_int8,
     "start-up": prediction.measure_start,
     "targeted": targeted.measure_accuracy,
@@ -62,9 +64,10 @@ def main() -> None:
     )
     parser.add_argument("--peers", type=Path, default=PROJECT / "../shared/peers", help="the peers' scripts")
     parser.add_argument("--keep", type=Path, help="a folder for the models, so that another run need not train them")
+    parser.add_argument("--compile", action="store_true", help="try torch.compile too, which takes minutes a case")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(args.suite, args.peers, args.keep or Path(scratch))
+        bench = Bench(args.suite, args.peers, args.keep or Path(scratch), args.compile)
         bench.scratch.mkdir(parents=True, exist_ok=True)
         for part in [part for part in PARTS if part in args.parts or not args.parts]:
             text = PARTS[part](bench)

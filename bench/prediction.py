@@ -1,17 +1,20 @@
 """Prediction with pretrained encoders: against four other engines, in int8, distilled, and from a cold start."""
 
+import json
 import lzma
 import random
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
+from typing import Any
 
-from harness import PROBES, PROJECT, THREADS, Bench, run, sentio, table, write_csv
+from harness import PROBES, PROJECT, ROUNDS, THREADS, Bench, has_bf16, ratio_cell, run, sentio, table, write_csv
 from pretrained import HUB_MODEL, MINI, MULTILINGUAL
 
 CASES = ("sst2 in bulk", "sst2, one at a time", "imdb, cut at 256")
-LONG_TEXTS, SINGLES = 16, 200
+LONG_TEXTS, SINGLES = 200, 200
 PIPELINE = "import sys, transformers; print(transformers.pipeline('text-classification', sys.argv[1])('A fine film'))"
 
 
@@ -20,50 +23,68 @@ class Result:
     model: str
     engine: str
     accuracy: float
-    speeds: list[float]  # for each of CASES
-
-    def row(self) -> list[str]:
-        return [self.model, self.engine, f"{self.accuracy:.2f}", *(f"{speed:.0f}" for speed in self.speeds)]
+    speeds: list[float]  # for each of CASES that was tried
 
 
 def first_rows(bench: Bench, name: str, count: int) -> Path:
     return write_csv(bench.scratch / f"{name}_first_{count}.csv", ("text", "label"), bench.rows(name, "test")[:count])
 
 
-def time_sentio(bench: Bench, title: str, model: object, precision: str) -> Result:
-    def probe(file: Path, step: int) -> list[str]:
-        keys = ("precision", precision, "threads", THREADS, "long_text", "truncate", "sentence_size", 256)
-        lines = run(PROBES / "predict_texts", model, file, step, *keys).out.lower().splitlines()
-        return [line for line in lines if not line.startswith("[")]
+def time_sentio(bench: Bench, model: object, precision: str, case: int) -> tuple[float, list[str]]:
+    """Texts per second, and the labels."""
+    files = (bench.file("sst2", "test"), first_rows(bench, "sst2", SINGLES), first_rows(bench, "imdb", LONG_TEXTS))
+    texts_in_call = (4096, 1, 4096)
+    keys = ("precision", precision, "threads", THREADS, "long_text", "truncate", "sentence_size", 256)
+    lines = run(PROBES / "predict_texts", model, files[case], texts_in_call[case], *keys).out.lower().splitlines()
+    speed, *labels = (line for line in lines if not line.startswith("["))
+    return float(speed), labels
 
-    bulk, *labels = probe(bench.file("sst2", "test"), 4096)
+
+def try_sentio(bench: Bench, title: str, model: object, precision: str) -> Result:
+    speed, labels = time_sentio(bench, model, precision, 0)
     right = sum(label == gold for label, (_, gold) in zip(labels, bench.rows("sst2", "test"), strict=True))
-    others = probe(first_rows(bench, "sst2", SINGLES), 1), probe(first_rows(bench, "imdb", LONG_TEXTS), 4096)
-    return Result(
-        title, f"sentio {precision}", 100 * right / len(labels), [float(bulk), *(float(o[0]) for o in others)]
-    )
+    return Result(title, f"sentio {precision}", 100 * right / len(labels), [speed])
 
 
-def time_peers(bench: Bench, title: str, model: object) -> list[Result]:
-    files = (bench.file("sst2", "train"), bench.file("sst2", "test"), first_rows(bench, "imdb", LONG_TEXTS))
-    done = run(
-        sys.executable,
-        PROJECT / "bench/prediction_peers.py",
-        bench.peers,
-        model,
-        THREADS,
-        bench.folder("peers"),
-        *files,
-    )
-    done.out = "\n".join(line for line in done.out.splitlines() if line.startswith('{"'))
-    return [Result(title, **line) for line in done.json_lines()]
+class Peers:
+    """prediction_peers.py, waiting with its engines loaded."""
+
+    def __init__(self, bench: Bench, title: str, model: object) -> None:
+        files = (bench.file("sst2", "train"), bench.file("sst2", "test"), first_rows(bench, "imdb", LONG_TEXTS))
+        script = (sys.executable, PROJECT / "bench/prediction_peers.py")
+        command = (*script, bench.peers, model, THREADS, bench.folder("peers"), *files)
+        self.process = subprocess.Popen(
+            list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
+        self.trials = [Result(title, **trial) for trial in self.read()["trials"]]
+
+    def read(self) -> Any:
+        assert self.process.stdout
+        return json.loads(next(line for line in self.process.stdout if line.startswith('{"')))
+
+    def speed(self, engine: str, case: int) -> float:
+        print(json.dumps([engine, case]), file=self.process.stdin, flush=True)
+        return float(self.read()["speed"])
+
+    def rival(self, precision: str, case: int) -> str:
+        """The fastest in the same precision; for int8, of all that are within a point of fp32."""
+        rivals = [one for one in self.trials if one.engine.endswith(precision) and "int8" not in one.engine]
+        if precision == "int8":
+            rivals = [one for one in self.trials if one.accuracy >= self.trials[0].accuracy - 1]
+        return max(rivals, key=lambda one: one.speeds[case]).engine
+
+    def close(self) -> None:
+        self.process.communicate()
 
 
-def ratios(ours: Result, peers: list[Result]) -> list[float]:
-    """Against the fastest in each case. In fp32 that is another fp32 engine; in int8, any within a point of fp32."""
-    exact = [peer for peer in peers if peer.engine.split()[-1] == "fp32" and "int8" not in peer.engine]
-    rivals = exact if "fp32" in ours.engine else [peer for peer in peers if peer.accuracy >= exact[0].accuracy - 1]
-    return [speed / max(peer.speeds[case] for peer in rivals) for case, speed in enumerate(ours.speeds)]
+def compare(bench: Bench, peers: Peers, model: object, precision: str, case: int) -> tuple[float, list[str]]:
+    """The median ratio, and cells of the table."""
+    rival = peers.rival(precision, case)
+    peers.speed(rival, case)  # so that it has met every shape
+    turns = [(time_sentio(bench, model, precision, case)[0], peers.speed(rival, case)) for _ in range(ROUNDS)]
+    ratios = [ours / theirs for ours, theirs in turns]
+    ours, theirs = (f"{median(side):.0f}" for side in zip(*turns, strict=True))
+    return median(ratios), [CASES[case], ours, theirs, rival, ratio_cell(ratios)]
 
 
 def student(bench: Bench) -> Path:
@@ -118,30 +139,33 @@ def plot(results: list[Result]) -> None:
 
 def measure(bench: Bench) -> str:
     models = {"DistilBERT": HUB_MODEL, "MiniLM": bench.train("sst2", "--encoder", MINI, "--epochs", 1, "--seed", 1)[0]}
-    pupil, results = student(bench), []
-    found: dict[tuple[str, str], list[float]] = {}
+    precisions = ("int8", "bf16", "fp32") if has_bf16() else ("int8", "fp32")
+    results, rows = [], []
+    ratios: dict[str, list[float]] = {precision: [] for precision in precisions}
     for title, model in models.items():
-        peers = time_peers(bench, title, model)
-        ours = [time_sentio(bench, title, model, precision) for precision in ("fp32", "int8")]
-        results += peers + ours
-        found |= {(title, one.engine): ratios(one, peers) for one in ours}
-    results.append(time_sentio(bench, "student", pupil, "int8"))
-    times = ratios(results[-1], [one for one in results if one.model == "DistilBERT" and "sentio" not in one.engine])[0]
-    results.append(time_sentio(bench, "default model", bench.default_model("sst2"), "fp32"))
+        peers = Peers(bench, title, model)
+        results += peers.trials
+        for precision in precisions:
+            results.append(try_sentio(bench, title, model, precision))
+            for case in range(len(CASES)):
+                ratio, cells = compare(bench, peers, model, precision, case)
+                ratios[precision].append(ratio)
+                rows.append([f"{title}, {precision}", *cells])
+        peers.close()
     plot(results)
-    rows = []
-    for engine in ("sentio fp32", "sentio int8"):
-        cells = [" / ".join(f"{found[title, engine][case]:.2f}" for title in models) for case in range(len(CASES))]
-        rows.append(
-            [engine, *cells, f"**{geometric_mean([x for title in models for x in found[title, engine]]):.2f}×**"]
-        )
+    means = ", ".join(f"**{geometric_mean(ratios[precision]):.2f}×** in {precision}" for precision in precisions)
+    header = ["Model", "Case", "sentio, texts/s", "Rival, texts/s", "The rival", "Ratio"]
+    return table(header, rows) + f"\nThe geometric means are {means}.\n"
+
+
+def measure_student(bench: Bench) -> str:
+    pupil = try_sentio(bench, "student", student(bench), "int8")
+    peers = Peers(bench, "DistilBERT", HUB_MODEL)
+    peers.close()
+    ratio = pupil.speeds[0] / max(one.speeds[0] for one in peers.trials)
     return (
-        table(["Times the fastest peer: DistilBERT / MiniLM", *CASES, "Geometric mean"], rows)
-        + "\nIn bulk, the student is "
-        + f"**{times:.0f}×** as fast as the fastest peer on its teacher.\n\n"
-        + table(
-            ["Model", "Engine", "sst2 test accuracy", *(f"{case}, texts/s" for case in CASES)], map(Result.row, results)
-        )
+        f"It labels {pupil.speeds[0]:,.0f} sst2 texts a second in bulk, **{ratio:.0f}×** as many as the fastest peer "
+        f"with its teacher, and scores {pupil.accuracy:.2f} against {peers.trials[0].accuracy:.2f}.\n"
     )
 
 

@@ -1,4 +1,7 @@
-"""Times a classifier under each engine, tokenizing included. Prints a line of JSON for each.
+"""Times a classifier under each engine, tokenizing included.
+
+It first tries every engine, and prints one line of JSON with the results. Then, for each line [ENGINE, CASE] of its
+input, it times that case in full and prints a line, so that its caller can take turns with it.
 
 Arguments: the folder of predict_speed.py, the model, the threads, a folder to work in, and the files of training
 texts, short texts and long texts.
@@ -10,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +30,12 @@ from sets import read_rows
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 NAME, THREADS, FOLDER = sys.argv[2], int(sys.argv[3]), Path(sys.argv[4])
-LENGTH, SINGLES = 256, 200
+LENGTH, SINGLES, TRIAL_LONG_TEXTS = 256, 200, 16
 Batch = dict[str, np.ndarray]
 Engine = Callable[[Batch], np.ndarray]
 # An engine on all the threads, and any twin that runs a batch on each thread.
 Setups = tuple[str, Engine, Engine | None]
+Predict = Callable[[list[str]], tuple[np.ndarray, float]]
 tokenizer = AutoTokenizer.from_pretrained(NAME)
 
 
@@ -118,26 +123,39 @@ def logits_of(engine: Engine, texts: list[str], size: int, streams: int) -> tupl
     return logits[np.argsort(order)], len(texts) / (time.perf_counter() - start)
 
 
+def warm_speed(predict: Predict, texts: list[str]) -> float:
+    predict(texts)
+    return predict(texts)[1]
+
+
+def fastest(setups: list[tuple[Engine, int]], sizes: tuple[int, int], texts: list[str]) -> Predict:
+    """The setup and the batch size that do best on these texts."""
+    ways = [partial(logits_of, engine, size=size, streams=streams) for engine, streams in setups for size in sizes]
+    return max(ways, key=lambda way: warm_speed(way, texts))
+
+
 @torch.no_grad()
 def main() -> None:
     torch.set_num_threads(THREADS)
     training, (short, gold), (long, _) = (read_rows(Path(path)) for path in sys.argv[5:])
     model = AutoModelForSequenceClassification.from_pretrained(NAME).eval()
+    trials, timers = [], {}
     for name, engine, twin in all_engines(model, training[0]):
-        for ready in filter(None, (engine, twin)):
-            logits_of(ready, short[:4] + long[:2], 2, 1)
         setups = [(engine, 1), *([(twin, THREADS)] if twin else [])]
-        # A trial on texts of the middle length picks the setup and the batch size.
         middling = sorted(short, key=len)[len(short) // 2 - 32 :][:64]
-        trials = [(*setup, size) for setup in setups for size in (8, 32)]
-        best, streams, size = max(trials, key=lambda trial: logits_of(trial[0], middling, trial[2], trial[1])[1])
-        logits, bulk = logits_of(best, short, size, streams)
-        right = np.mean(
-            [model.config.id2label[i].lower() == label for i, label in zip(logits.argmax(1), gold, strict=True)]
-        )
-        speeds = [bulk, logits_of(engine, short[:SINGLES], 1, 1)[1]]
-        speeds.append(max(logits_of(one, long, size, count)[1] for one, count in setups for size in (1, 4)))
-        print(json.dumps({"engine": name, "accuracy": 100 * right, "speeds": speeds}), flush=True)
+        in_bulk = fastest(setups, (8, 32), middling)
+        on_long = fastest(setups, (1, 4), long[:8])
+        singly = partial(logits_of, engine, size=1, streams=1)
+        timers[name] = [partial(in_bulk, short), partial(singly, short[:SINGLES]), partial(on_long, long)]
+        logits, bulk = in_bulk(short)
+        answers = [model.config.id2label[i].lower() for i in logits.argmax(1)]
+        right = np.mean([answer == label for answer, label in zip(answers, gold, strict=True)])
+        speeds = [bulk, warm_speed(singly, short[:50]), warm_speed(on_long, long[:TRIAL_LONG_TEXTS])]
+        trials.append({"engine": name, "accuracy": 100 * right, "speeds": speeds})
+    print(json.dumps({"trials": trials}), flush=True)
+    for line in sys.stdin:
+        name, case = json.loads(line)
+        print(json.dumps({"speed": timers[name][case]()[1]}), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Pretrained encoders: the speed of tokenizing and fine-tuning, and the accuracy that they reach."""
+"""Pretrained encoders: the speed of tokenizing, and the accuracy that fine-tuning reaches."""
 
 import random
 import shutil
@@ -7,7 +7,6 @@ from statistics import mean
 
 from accuracy import SEEDS
 from harness import PROJECT, THREADS, Bench, run, sentio, table, write_csv
-from training_speed import time_sentio
 
 MINI = "sentence-transformers/all-MiniLM-L6-v2"
 DISTILBERT = "distilbert/distilbert-base-uncased"
@@ -23,17 +22,6 @@ start = time.perf_counter()
 tokenizer.encode_batch_fast(texts)
 print(time.perf_counter() - start)
 """
-
-
-def measure_speed(bench: Bench) -> str:
-    rows = []
-    for encoder in (MINI, DISTILBERT, MULTILINGUAL):
-        flags = ("--encoder", encoder, "--batch", 32, "--length", 128, "--modes", "bucketed", "--threads", THREADS)
-        figures, peer = bench.peer("train_speed.py", "sst2", *flags)
-        speed, _, megabytes = time_sentio(bench, "sst2", ["--encoder", encoder, "--batch-size", 32], 24)
-        ratio, memory = f"**{speed / figures['bucketed']:.2f}×**", f"{megabytes:.0f} / {peer.megabytes:.0f}"
-        rows.append([encoder.split("/")[1], f"{speed:.0f}", f"{figures['bucketed']:.0f}", ratio, memory])
-    return table(["Encoder", "sentio, texts/s", "PyTorch, texts/s", "Ratio", "Peak MB, sentio / PyTorch"], rows)
 
 
 def measure_tokenizing(bench: Bench) -> str:

@@ -1,11 +1,12 @@
 """Training speed and memory, against PyTorch on batches of like length."""
 
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
-from harness import PROBES, PROJECT, SENTIO, THREADS, Bench, run, table
+from harness import PROBES, PROJECT, ROUNDS, SENTIO, THREADS, Bench, has_bf16, ratio_cell, run, table
 
 KEY_OF_PEER_FLAG = {
     "width": "embedding-size",
@@ -16,17 +17,17 @@ KEY_OF_PEER_FLAG = {
     "batch": "batch-size",
 }
 SMALL = {"width": 128, "layers": 2, "heads": 4, "feed-forward": 256, "length": 256, "batch": 32}
-# Name, set, differences from `preset = article`, seconds. sentio's longer runs include a validation.
+# Name, set, differences from `preset = article`, seconds for each side in a round.
 TARGETS = [
-    ("waimai", "waimai", {}, 20),
-    ("imdb", "imdb", {}, 40),
-    ("chnsenticorp, width 128", "chnsenticorp", SMALL, 20),
+    ("waimai", "waimai", {}, 5),
+    ("imdb", "imdb", {}, 8),
+    ("chnsenticorp, width 128", "chnsenticorp", SMALL, 5),
 ]
 OTHER_SHAPES = [
-    ("sst2, width 78, 6 heads, feed-forward 333", "sst2", {"width": 78, "heads": 6, "feed-forward": 333}, 10),
-    ("waimai, width 512", "waimai", {"width": 512, "feed-forward": 2048}, 15),
-    ("waimai, batch 4", "waimai", {"batch": 4}, 10),
-    ("imdb, 1,000 tokens, batch 8", "imdb", {"length": 1000, "batch": 8}, 15),
+    ("sst2, width 78, 6 heads, feed-forward 333", "sst2", {"width": 78, "heads": 6, "feed-forward": 333}, 4),
+    ("waimai, width 512", "waimai", {"width": 512, "feed-forward": 2048}, 8),
+    ("waimai, batch 4", "waimai", {"batch": 4}, 4),
+    ("imdb, 1,000 tokens, batch 8", "imdb", {"length": 1000, "batch": 8}, 8),
 ]
 
 
@@ -45,6 +46,7 @@ def time_sentio(bench: Bench, name: str, flags: list[object], seconds: int) -> t
     texts = state["stretch"]["texts"] + sum(line["texts"] for line in state["metrics"])
     spent = state["stretch"]["seconds"] + sum(line["texts"] / line["texts_per_second"] for line in state["metrics"])
     total = next(line for line in done.log.splitlines() if line.startswith("total"))
+    shutil.rmtree(f"{folder}.work")  # or the next round would resume
     return texts / spent, float(total.split()[-1]), done.megabytes
 
 
@@ -63,22 +65,46 @@ def plot(names: list[str], ratios: list[float]) -> None:
     figure.savefig(PROJECT / "docs/training-speed.svg", metadata={"Date": None, "Creator": None})
 
 
+def compare(bench: Bench, name: str, shape: dict[str, int], seconds: int, peak: float) -> tuple[float, list[str]]:
+    """The median ratio, and cells of the table."""
+    flags = [word for flag, value in shape.items() for word in ("--" + flag, value)]
+    keys = [word for flag, value in shape.items() for word in ("--" + KEY_OF_PEER_FLAG[flag], value)]
+
+    def time_peer(setup: list[str]) -> tuple[float, float]:
+        timing = ("--modes", "bucketed", "--threads", THREADS, "--seconds", seconds)
+        figures, done = bench.peer("train_speed.py", name, *flags, *timing, *setup)
+        return figures["bucketed"], done.megabytes
+
+    best = max([[], ["--bf16"]], key=time_peer) if has_bf16() else []
+    theirs, ours = [], []
+    for _ in range(ROUNDS):
+        theirs.append(time_peer(best))
+        ours.append(time_sentio(bench, name, ["--preset", "article", *keys], seconds))
+    ratios = [one[0] / other[0] for one, other in zip(ours, theirs, strict=True)]
+    speed, gigaflops, megabytes = map(median, zip(*ours, strict=True))
+    their_speed, their_megabytes = map(median, zip(*theirs, strict=True))
+    speeds = f"{speed:.0f}", f"{their_speed:.0f} in {'bf16' if best else 'fp32'}", ratio_cell(ratios)
+    memory = f"{megabytes:.0f} / {their_megabytes:.0f}"
+    return median(ratios), [*speeds, f"{gigaflops:.0f} ({gigaflops / peak:.0%})", memory]
+
+
 def measure(bench: Bench) -> str:
     peak = machine_peak()
     rows, ratios = [], []
     for title, name, shape, seconds in TARGETS + OTHER_SHAPES:
-        flags = [word for flag, value in shape.items() for word in ("--" + flag, value)]
-        flags += ["--modes", "bucketed", "--threads", THREADS, "--seconds", min(20, seconds)]
-        figures, peer = bench.peer("train_speed.py", name, *flags)
-        keys = [word for flag, value in shape.items() for word in ("--" + KEY_OF_PEER_FLAG[flag], value)]
-        speed, gigaflops, megabytes = time_sentio(bench, name, ["--preset", "article", *keys], seconds)
-        ratios.append(speed / figures["bucketed"])
-        speeds = f"{speed:.0f}", f"{figures['bucketed']:.0f}", f"**{ratios[-1]:.2f}×**"
-        memory = f"{megabytes:.0f} / {peer.megabytes:.0f} ({megabytes / peer.megabytes:.0%})"
-        rows.append([title, *speeds, f"{gigaflops:.0f} ({gigaflops / peak:.0%})", memory])
+        ratio, cells = compare(bench, name, shape, seconds, peak)
+        ratios.append(ratio)
+        rows.append([title, *cells])
     plot([row[0] for row in rows], ratios)
-    header = ["Case", "sentio, texts/s", "PyTorch, texts/s", "Ratio", "GFLOP/s (of peak)", "Peak MB, sentio / PyTorch"]
+    header = [
+        "Case",
+        "sentio, texts/s",
+        "PyTorch, texts/s",
+        "Ratio",
+        "GFLOP/s (of the fp32 peak)",
+        "Peak MB, sentio / PyTorch",
+    ]
     return table(header, rows) + (
         f"\nThe geometric mean of the first {len(TARGETS)} ratios is {geometric_mean(ratios[: len(TARGETS)]):.2f}. "
-        f"The machine's peak is {peak:.0f} GFLOP/s.\n"
+        f"The machine's peak in fp32 is {peak:.0f} GFLOP/s.\n"
     )
