@@ -11,7 +11,7 @@ set(torchless_sources ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
   reports/report_page.cpp reports/span_report.cpp reports/target_tally.cpp reports/verdict.cpp
   tasks/label_scorer.cpp tasks/label_task.cpp tasks/model_predictor.cpp tasks/scorer.cpp tasks/span_scorer.cpp
   tasks/task.cpp
-  training/plan.cpp training/run_identity.cpp
+  training/plan.cpp training/run_identity.cpp training/setup.cpp
   jobs/assess.cpp jobs/audit.cpp jobs/compress.cpp jobs/distillation_data.cpp jobs/encoder_choice.cpp
   jobs/evaluate.cpp jobs/init.cpp jobs/open_job.cpp jobs/predict.cpp jobs/replacement.cpp jobs/train.cpp)
 option(SENTIO_HUB "Download models from the Hugging Face Hub; needs libcurl and OpenSSL" ON)

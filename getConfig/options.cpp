@@ -175,7 +175,8 @@ const std::vector<OptionGroup>& table() {
     {.key = "device", .field = choice<&Config::device>(), .help = "auto: a GPU, if LibTorch and the machine have CUDA.",
      .fallback = "auto"},
     {.key = "precision", .field = choice<&Config::precision>(),
-     .help = "auto: bf16 on a GPU that has it; on the CPU as the model is stored, and for compress int8.",
+     .help = "auto: a GPU uses bf16 if it can. A CPU trains all but small models in bf16 where that is faster, and "
+             "predicts as the model is stored. compress stores int8.",
      .fallback = "auto"},
     {.key = "profile", .field = &Config::profile, .help = "Print the time spent in each op.", .fallback = "false"},
   }},

@@ -19,13 +19,14 @@ sentio_module(textClassifierModel ${torchless_sources}
   ops/reference_attention.cpp)
 target_link_libraries(textClassifierModel PUBLIC data_util libtorch hwy::hwy OpenMP::OpenMP_CXX)
 
-# AVX-512, AVX2 and the baseline; on Arm, NEON. The others would add nothing to float arithmetic, and SVE's vectors
-# cannot stand in arrays.
+# AVX-512 alone, with VNNI and with bf16; AVX2; the baseline; on Arm, NEON. The others would add nothing, and SVE's
+# vectors cannot stand in arrays.
 target_compile_definitions(textClassifierModel PUBLIC
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)")
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)")
 
 target_precompile_headers(textClassifierModel PRIVATE <torch/nn/module.h> <torch/csrc/autograd/custom_function.h>)
 set_source_files_properties(${torchless_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-# GCC's partial redundancy elimination keeps two copies of each sum of bytes, which spill and halve the speed.
-set_source_files_properties(kernels/packed.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
+# GCC's partial redundancy elimination keeps two copies of each sum, which spill and halve the speed.
+set_source_files_properties(kernels/attention.cpp kernels/multiply.cpp kernels/packed.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)

@@ -76,6 +76,13 @@ std::vector<TrainableParameter> Classifier::prepare_for_training(const TrainingC
   return trainable;
 }
 
+void Classifier::multiply_in(ops::NumberType type) {
+  for (const auto& module : modules(/*include_self=*/false)) {
+    auto* linear = module->as<LinearLayer>();
+    if (linear != nullptr && !linear->stays_fp32) linear->type = type;
+  }
+}
+
 StoredNames Classifier::names_in_file() const {
   auto names = backbone_->stored_names();
   reader_->add_stored_names(names);

@@ -37,6 +37,9 @@ class Classifier : public torch::nn::Module {
   // Freezes the parameters that are not to move, and returns the others.
   std::vector<TrainableParameter> prepare_for_training(const TrainingConfig& config) const;
 
+  // Sets the type of the CPU's products, but for the output layers'. Weights stay in fp32, and must not be packed.
+  void multiply_in(ops::NumberType type);
+
   // Of every parameter.
   StoredNames names_in_file() const;
 

@@ -45,13 +45,13 @@ std::string switch_to_gpu(c10::Device place, bool allows_bf16) try {
 }  // namespace
 
 void choose_device(const MachineConfig& config, int local_rank) {
-  const bool wants_gpu = config.device == DeviceKind::kCuda || config.precision == Precision::kBf16;
+  const bool wants_gpu = config.device == DeviceKind::kCuda;
   const bool wants_cpu = config.device == DeviceKind::kCpu || config.precision == Precision::kInt8;
-  if (wants_gpu && wants_cpu) throw InputError("int8 is for the CPU, and bf16 for a GPU; change device or precision");
+  if (wants_gpu && wants_cpu) throw InputError("int8 is for the CPU; change device or precision");
   const auto kind = wants_cpu ? std::nullopt : at::accelerator::getAccelerator(/*checked=*/false);
   const int count = kind ? at::accelerator::deviceCount() : 0;
   if (count == 0 && wants_gpu) {
-    throw InputError("{}; set device and precision to auto",
+    throw InputError("{}; set device to auto",
                      kind ? "this machine has no GPU that LibTorch can use" : "this build of LibTorch has no CUDA");
   }
   if (!kind || count == 0) {
@@ -62,11 +62,12 @@ void choose_device(const MachineConfig& config, int local_rank) {
   const std::string fault = switch_to_gpu(place, config.precision != Precision::kFp32);
   if (!fault.empty()) {
     set_current_device({});
-    if (wants_gpu) throw InputError("{} failed a trial step: {}; set device and precision to auto", place.str(), fault);
+    if (wants_gpu) throw InputError("{} failed a trial step: {}; set device to auto", place.str(), fault);
     spdlog::warn("Computing on the CPU, since {} failed a trial step: {}", place.str(), fault);
   }
-  if (config.precision == Precision::kBf16 && !current_device().uses_bf16)
+  if (fault.empty() && config.precision == Precision::kBf16 && !current_device().uses_bf16) {
     throw InputError("this GPU is too old for bf16; set precision = fp32");
+  }
 }
 
 }  // namespace sentio

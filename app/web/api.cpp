@@ -176,12 +176,17 @@ PredictJob parse_message(const Request& request, const std::shared_ptr<const Loa
   return job;
 }
 
+const char* dtype_of(Precision precision) {
+  if (precision == Precision::kInt8) return "int8";
+  return precision == Precision::kBf16 ? "bfloat16" : "float32";
+}
+
 Response describe_model(const LoadedModel& model, const std::string& id, const ServerConfig& config) {
   const Schema& schema = model.predictor->schema();
   const ModelInfo& info = model.predictor->info();
   json description{{"model_id", id},
                    {"model_sha", nullptr},
-                   {"model_dtype", info.is_int8 ? "int8" : "float32"},
+                   {"model_dtype", dtype_of(info.precision)},
                    {"model_type", {{"classifier", schema.labels().as_maps()}}},
                    {"max_input_length", info.sentence_size},
                    {"max_batch_tokens", Batcher::kTokensInBatch},

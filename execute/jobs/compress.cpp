@@ -151,7 +151,7 @@ void check_request(const Path& name, const Config& config) {
 Model train_student(const Path& name, const OwnedRows& texts, const TestSet& set, const DistillationOptions& options,
                     const TrainHooks& hooks) {
   // int8 barely changes the teacher's scores, and is three times as fast.
-  const Model teacher = load_model(name, {.only_predicts = true, .int8 = true, .maps_file = true});
+  const Model teacher = load_model(name, {.only_predicts = true, .precision = Precision::kInt8, .maps_file = true});
   OwnedExamples examples = distinct_examples(*teacher.tokenizer, texts.rows(), set.rows.rows());
   if (examples.rows.empty()) {
     throw InputError("{} holds no text beyond those that the models are compared on", setting_name("texts"));
@@ -192,7 +192,8 @@ Compression compress(const Path& name, const Config& config, const TrainHooks& h
   const TestResult before = measure(name, original, set, seen);
   const DistillationOptions options{config.epochs, config.seed, config.out, workspace.checkpoints()};
   Model smaller = has_student ? train_student(name, data.texts, set, options, hooks) : load_model(name);
-  smaller.is_int8 = config.precision == Precision::kAuto || config.precision == Precision::kInt8;
+  if (config.precision == Precision::kAuto || config.precision == Precision::kInt8)
+    smaller.precision = Precision::kInt8;
   TestResult after;
   workspace.publish([&](const Path& folder) {
     save_model(smaller, folder);

@@ -103,7 +103,7 @@ EncoderChoice choose(const Config& config, const std::vector<Source>& train,
     const Architecture named(read_model_config(files_of_model(config.encoder), config.encoder));
     candidates = {{config.encoder, weights_in_layers(named.fit({}))}};
   }
-  const double speed = flops_per_second();
+  const double speed = flops_per_second(TrainingSetup(config, {candidates.front().name, {}}).uses_bf16);
   const double budget = time_budget ? 0.9 * static_cast<double>(time_budget->count()) : HUGE_VAL;
   // Half of the plan on a better encoder is worth more than all of it on a worse one.
   const auto chosen = std::find_if(candidates.begin(), candidates.end() - 1, [&](const Candidate& candidate) {

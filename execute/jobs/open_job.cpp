@@ -14,12 +14,14 @@
 #include "execute/training/run_identity.h"
 #include "getConfig/input_error.h"
 #include "getConfig/setting_name.h"
+#include "textClassifierModel/kernels/kernels.h"
+#include "textClassifierModel/runtime/device.h"
 
 namespace sentio {
 namespace {
 
-// What rank 0 decides for all. A max_steps of 0 is none.
-using Decision = std::tuple<std::string, int, Recipe>;
+// What rank 0 decides for all. A max_steps of 0 is none, and the last is whether to use bf16.
+using Decision = std::tuple<std::string, int, Recipe, bool>;
 
 // The run of the newest checkpoint, or else of the folder's model.
 std::optional<RunIdentity> last_run(const Path& model_dir, const Workspace& workspace) try {
@@ -30,17 +32,34 @@ std::optional<RunIdentity> last_run(const Path& model_dir, const Workspace& work
   return std::nullopt;
 }
 
+// Whether the job would go on with the earlier run, if it trained in that run's precision.
+bool could_continue(const Config& config, TrainingSetup setup, const Dataset& data, const RunIdentity& earlier) {
+  setup.uses_bf16 = earlier.uses_bf16;
+  return identify_run(config, setup, data).obstacle_to_continuing(earlier).empty();
+}
+
 // The data as an earlier release prepared it, if the job goes on with a run of that release.
-std::unique_ptr<Dataset> data_of_old_run(const Config& config, const Sources& sources, const EncoderChoice& choice,
-                                         const Tokenizer* pretrained, const Workspace& workspace) try {
-  const auto earlier = last_run(config.model_dir, workspace);
+std::unique_ptr<Dataset> data_of_old_run(const Config& config, const Sources& sources, const TrainingSetup& setup,
+                                         const Tokenizer* pretrained, const std::optional<RunIdentity>& earlier) try {
   if (config.overwrite || !earlier || earlier->recipe == kRecipe) return nullptr;
   const QuietLog quiet;
   auto data = prepare(config, sources, pretrained, earlier->recipe);
-  if (!identify_run(config, choice, *data).obstacle_to_continuing(*earlier).empty()) return nullptr;
+  if (!could_continue(config, setup, *data, *earlier)) return nullptr;
   return data;
 } catch (const InputError&) {
   return nullptr;
+}
+
+// A run keeps the precision that it began in, unless the job names another for the CPU.
+void settle_precision(const Config& config, const Dataset& data, const std::optional<RunIdentity>& earlier,
+                      TrainingSetup& setup) {
+  const bool on_cpu = current_device().place.is_cpu();
+  const bool is_named = on_cpu && (config.precision == Precision::kFp32 || config.precision == Precision::kBf16);
+  if (!is_named && earlier && could_continue(config, setup, data, *earlier)) setup.uses_bf16 = earlier->uses_bf16;
+  if (on_cpu && setup.uses_bf16 && !kernels::has_fast_bf16()) {
+    spdlog::warn("This run is in bf16, which is slow on this processor; {} fp32 starts a faster one",
+                 setting_name("precision"));
+  }
 }
 
 void use_machine_for_training(MachineConfig machine, ProcessGroup& group) {
@@ -56,7 +75,9 @@ OpenJob open_on_rank_zero(const Config& config, const Sources& sources, ProcessG
   const EncoderChoice choice = choose_within_budget(config, sources.train, workspace->budget_file());
   const auto pretrained = tokenizer_of_encoder(choice);
   const bool is_sample = is_bundled_sample(sources.train);
-  auto data = data_of_old_run(config, sources, choice, pretrained.get(), *workspace);
+  const auto earlier = last_run(config.model_dir, *workspace);
+  TrainingSetup setup(config, choice);
+  auto data = data_of_old_run(config, sources, setup, pretrained.get(), earlier);
   if (!data) {
     data = prepare(config, sources, pretrained.get());
   } else if (!pretrained) {
@@ -64,17 +85,20 @@ OpenJob open_on_rank_zero(const Config& config, const Sources& sources, ProcessG
                  setting_name("overwrite"));
   }
   task_of(data->schema).log_unusable_rows(data->train);
-  broadcast_value(group, Decision{choice.encoder, choice.max_steps.value_or(0), data->recipe});
-  return {std::move(workspace), {config, choice}, {std::move(data), pretrained}, is_sample};
+  settle_precision(config, *data, earlier, setup);
+  broadcast_value(group, Decision{choice.encoder, choice.max_steps.value_or(0), data->recipe, setup.uses_bf16});
+  return {std::move(workspace), setup, {std::move(data), pretrained}, is_sample};
 }
 
 OpenJob open_on_other_rank(const Config& config, const Sources& sources, ProcessGroup& group) {
-  const auto [encoder, max_steps, recipe] = broadcast_value(group, Decision());
+  const auto [encoder, max_steps, recipe, uses_bf16] = broadcast_value(group, Decision());
   const EncoderChoice choice{encoder, max_steps > 0 ? std::optional(max_steps) : config.max_steps};
   // On a disk that rank 0 shares, the npz is ready. On another, the first rank there writes it.
   const FileLock turn(Path(config.npz_data) += ".lock", FileLock::kWait);
   const auto pretrained = tokenizer_of_encoder(choice);
-  return {nullptr, {config, choice}, {prepare(config, sources, pretrained.get(), recipe), pretrained}};
+  TrainingSetup setup(config, choice);
+  setup.uses_bf16 = uses_bf16;
+  return {nullptr, setup, {prepare(config, sources, pretrained.get(), recipe), pretrained}};
 }
 
 }  // namespace

@@ -103,7 +103,7 @@ Report train(const Config& config, const Sources& sources, const TrainHooks& hoo
   const OpenJob job = open_job(config, sources, group);
   const Dataset& data = *job.data.dataset;
   const Plan plan = plan_training(job.setup, data.schema.unit, data.train);
-  const RunIdentity run = identify_run(config, job.setup.choice, data);
+  const RunIdentity run = identify_run(config, job.setup, data);
   require_same_run(run, group);
   const auto finished = group.is_rank_zero() ? finished_report(config.model_dir, run, data.schema.unit) : std::nullopt;
   const bool is_finished = group.any(finished.has_value());

@@ -32,9 +32,9 @@ struct Model {
   std::shared_ptr<const Architecture> architecture;  // null unless the encoder is pretrained
   std::shared_ptr<Classifier> classifier;
   Calibration calibration;
-  size_t usual_length = 0;  // of an extractor's training texts, in tokens; 0 if not known
-  bool is_sample = false;   // trained on the bundled sample alone
-  bool is_int8 = false;     // as it runs, or else as it will be stored
+  size_t usual_length = 0;                 // of an extractor's training texts, in tokens; 0 if not known
+  bool is_sample = false;                  // trained on the bundled sample alone
+  Precision precision = Precision::kFp32;  // as it runs, or else as it will be stored
 };
 
 // Without the embeddings and the head.

@@ -12,7 +12,7 @@ namespace sentio {
 struct ModelInfo {
   int sentence_size = 0;
   bool truncates = false;  // long texts, unless a query says otherwise
-  bool is_int8 = false;
+  Precision precision = Precision::kFp32;
   bool is_sample = false;  // trained on the bundled sample alone
   Calibration calibration;
 };

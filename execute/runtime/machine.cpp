@@ -128,7 +128,7 @@ std::string explain_failure(const std::exception& error) {
       on_gpu ? "GPU" : "machine", on_gpu ? " or device = cpu" : "");
 }
 
-double flops_per_second() {
+double flops_per_second(bool uses_bf16) {
   constexpr double kModestGpu = 3e12;
   if (!current_device().place.is_cpu()) return kModestGpu;
   constexpr int64_t kSide = 768;
@@ -139,8 +139,10 @@ double flops_per_second() {
   for (int trial = 0; trial < 5; ++trial) {
     const auto start = std::chrono::steady_clock::now();
     parallel_each(std::ssize(results), [&](int64_t thread) {
-      kernels::multiply(
-          {{ones.data(), kSide}, {ones.data(), kSide}, results[thread].data(), kSide, kSide, kSide, kSide});
+      kernels::Product product{
+          {ones.data(), kSide}, {ones.data(), kSide}, results[thread].data(), kSide, kSide, kSide, kSide};
+      if (uses_bf16) product.type = kernels::NumberType::kBf16;
+      kernels::multiply(product);
     });
     best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
   }

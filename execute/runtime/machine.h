@@ -20,7 +20,7 @@ std::string explain_failure(const std::exception& error);
 
 // About what training reaches here with a large model, from a trial of a few hundredths of a second. For a GPU, a low
 // guess.
-double flops_per_second();
+double flops_per_second(bool uses_bf16);
 
 // The table that `profile` asks for.
 std::string time_by_op();

@@ -112,14 +112,14 @@ json pretrained_config(const Model& model) {
        {"id2label", "label2id", "num_labels", "_num_labels", "torch_dtype", "_name_or_path", "head"})
     config.erase(outdated);
   const char* kind = has_standard_head(model.blueprint()) ? "ForSequenceClassification" : "Model";
-  config.update(
-      {{"architectures", {fmt::format("{}{}", model.architecture->family.class_name, kind)}},
-       {"problem_type", "single_label_classification"},
-       {"model_type", fmt::format("{}{}", model.is_int8 ? kInt8Prefix : "", model.architecture->family.model_type)},
-       {"dtype", "float32"},
-       {"sentence_size", model.config.sentence_size},
-       {"long_text", word_for(model.config.long_text)},
-       {"dropout_rate", model.config.dropout_rate}});
+  config.update({{"architectures", {fmt::format("{}{}", model.architecture->family.class_name, kind)}},
+                 {"problem_type", "single_label_classification"},
+                 {"model_type", fmt::format("{}{}", model.precision == Precision::kInt8 ? kInt8Prefix : "",
+                                            model.architecture->family.model_type)},
+                 {"dtype", "float32"},
+                 {"sentence_size", model.config.sentence_size},
+                 {"long_text", word_for(model.config.long_text)},
+                 {"dropout_rate", model.config.dropout_rate}});
   config.update(model.schema.labels().as_maps());
   return config;
 }

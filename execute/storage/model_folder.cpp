@@ -110,7 +110,7 @@ void save_model(const Model& model, const Path& folder) {
                  {"schema", schema_as_json(model.schema)},
                  {"has_subwords", model.tokenizer->special_tokens.has_value()},
                  {"tokenizer_version", model.tokenizer->version},
-                 {"precision", model.is_int8 ? "int8" : "fp32"},
+                 {"precision", word_for(model.precision)},
                  {"is_sample", model.is_sample}});
   if (model.usual_length > 0) config["usual_length"] = model.usual_length;
   write_safetensors(folder / "model.safetensors", tensors_to_store(model));
@@ -123,8 +123,10 @@ Model load_model(const Path& name, LoadOptions options) {
   const auto find = files_of_model(name);
   const json stored = read_model_config(find, name);
   try {
-    if (options.only_predicts && !options.int8)
-      options.int8 = stored.contains("precision") && stored["precision"] == "int8";
+    if (options.precision == Precision::kAuto) {
+      const bool runs_in_int8 = options.only_predicts && stored.contains("precision") && stored["precision"] == "int8";
+      options.precision = runs_in_int8 ? Precision::kInt8 : Precision::kFp32;
+    }
     std::optional<ModelConfig> head;
     if (stored.contains("format_version") && stored.contains("head")) {
       json settings = stored["head"];
@@ -133,7 +135,7 @@ Model load_model(const Path& name, LoadOptions options) {
     }
     Model model = stored.contains("model_type") ? load_pretrained(find, stored, head, options)
                                                 : load_from_scratch_model(name, stored, options);
-    model.is_int8 = options.int8.value_or(false);
+    model.precision = options.precision;
     model.calibration = stored.value("calibration", Calibration());
     model.usual_length = stored.value("usual_length", size_t{0});
     model.is_sample = stored.value("is_sample", false);

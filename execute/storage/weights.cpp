@@ -12,6 +12,11 @@ bool is_large(const Tensor& weight) {
   return weight.dim() == 2 && weight.numel() >= 16384 && std::min(weight.size(0), weight.size(1)) >= 32;
 }
 
+ops::NumberType number_type_of(Precision precision) {
+  if (precision == Precision::kInt8) return ops::NumberType::kInt8;
+  return precision == Precision::kBf16 ? ops::NumberType::kBf16 : ops::NumberType::kFp32;
+}
+
 // In floats. Those that the file has as such are not copied.
 Tensor take(NamedTensors& stored, const std::string& name, at::IntArrayRef shape, const Path& source) {
   require_tensor(stored, name, shape, source);
@@ -24,7 +29,7 @@ Tensor take(NamedTensors& stored, const std::string& name, at::IntArrayRef shape
 
 NamedTensors tensors_to_store(const Model& model) {
   NamedTensors tensors = model.classifier->weights();
-  if (!model.is_int8) return tensors;
+  if (model.precision != Precision::kInt8) return tensors;
   for (const auto& [name, weight] : model.classifier->weights()) {
     if (!is_large(weight)) continue;
     const Tensor scale = weight.abs().amax(1, /*keepdim=*/true).clamp_min(1e-30) / 127;
@@ -56,7 +61,8 @@ void load_weights(Classifier& classifier, NamedTensors stored, const Path& sourc
     const auto* owner = modules.find(item.key().substr(0, item.key().rfind('.')));
     auto* linear = owner ? (*owner)->as<LinearLayer>() : nullptr;
     if (linear && is_large(parameter) && device.is_cpu()) {
-      linear->packed = ops::pack(parts, options.int8.value_or(false));
+      linear->type = number_type_of(options.precision);
+      linear->packed = ops::pack(parts, linear->type);
       parameter.set_data(torch::empty({0}));
     } else {
       const bool stays_in_file = options.maps_file && is_large(parameter) && parts.size() == 1;

@@ -12,7 +12,7 @@ ModelPredictor::ModelPredictor(Model model)
       task_(task_of(model_.schema)),
       info_{.sentence_size = model_.config.sentence_size,
             .truncates = model_.windowing().truncate,
-            .is_int8 = model_.is_int8,
+            .precision = model_.precision,
             .is_sample = model_.is_sample,
             .calibration = model_.calibration} {}
 
@@ -62,9 +62,10 @@ AttentionMap ModelPredictor::map_attention(const Query& query, int64_t layer, in
 
 Model load_for_prediction(const Path& name, const InferenceConfig& config, bool maps_file) {
   LoadOptions options{.only_predicts = true, .maps_file = maps_file, .checks_weights = !maps_file};
-  const Precision precision = config.machine.precision;
-  const bool runs_as_stored = precision == Precision::kAuto && current_device().place.is_cpu();
-  if (!runs_as_stored) options.int8 = precision == Precision::kInt8;
+  options.precision = config.machine.precision;
+  if (const auto& [place, uses_bf16] = current_device(); !place.is_cpu()) {
+    options.precision = uses_bf16 ? Precision::kBf16 : Precision::kFp32;
+  }
   Model model = load_model(name, options);
   if (config.long_text && task_of(model.schema).allows_truncation()) model.config.long_text = *config.long_text;
   return model;

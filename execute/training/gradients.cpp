@@ -13,6 +13,9 @@ namespace {
 // A batch runs in micro-batches of about this many tokens, which bounds memory and keeps the activations in cache.
 constexpr int64_t kMicroBatchTokens = 1024;
 
+// Each further one costs a large model a pass over all its gradients, so its micro-batches are longer.
+constexpr int64_t kMicroBatchTokensOfLargeModel = 1536;
+
 // Up to this many weights in the layers, a thread can afford a gradient of its own.
 constexpr int64_t kMostWeightsPerThread = 2'000'000;
 
@@ -78,8 +81,10 @@ std::vector<GradientSum> BatchGradients::compute(std::span<const int64_t> texts,
 std::vector<GradientSum> BatchGradients::on_threads(std::span<const int64_t> texts, double weight,
                                                     int64_t steps_done) const {
   const bool on_cpu = current_device().place.is_cpu();
-  const int64_t threads = on_cpu && weights_in_layers(model_.config) <= kMostWeightsPerThread ? free_threads() : 1;
-  const auto micro_batches = divide(texts, on_cpu ? kMicroBatchTokens : kTokensAtOnceOnGpu, threads);
+  const bool is_small = weights_in_layers(model_.config) <= kMostWeightsPerThread;
+  const int64_t threads = on_cpu && is_small ? free_threads() : 1;
+  const int64_t tokens_on_cpu = is_small ? kMicroBatchTokens : kMicroBatchTokensOfLargeModel;
+  const auto micro_batches = divide(texts, on_cpu ? tokens_on_cpu : kTokensAtOnceOnGpu, threads);
   std::vector<GradientSum> sums(std::min(threads, std::ssize(micro_batches)));
   parallel_each(std::ssize(sums), [&](int64_t thread) {
     for (size_t i = thread; i < micro_batches.size(); i += sums.size()) {

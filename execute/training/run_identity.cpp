@@ -18,6 +18,9 @@ std::string RunIdentity::obstacle_to_continuing(const RunIdentity& earlier) cons
       return fmt::format("{} changed from {} to {}", key, before->second, now);
     }
   }
+  if (uses_bf16 != earlier.uses_bf16) {
+    return uses_bf16 ? "precision changed from fp32 to bf16" : "precision changed from bf16 to fp32";
+  }
   if (recipe != earlier.recipe) return "the last one is of an earlier release, or of other data";
   if (data != earlier.data) return "the data changed";
   return epochs < earlier.epochs ? fmt::format("epochs fell from {} to {}", earlier.epochs, epochs) : "";
@@ -36,9 +39,10 @@ std::map<std::string, std::string> weight_settings(const Config& config, const E
   return settings;
 }
 
-RunIdentity identify_run(const Config& config, const EncoderChoice& choice, const Dataset& data) {
-  const Plan plan = plan_training({config, choice}, data.schema.unit, data.train);
-  RunIdentity run{data.content_hash(), weight_settings(config, choice), plan.epochs, data.recipe};
+RunIdentity identify_run(const Config& config, const TrainingSetup& setup, const Dataset& data) {
+  const Plan plan = plan_training(setup, data.schema.unit, data.train);
+  RunIdentity run{data.content_hash(), weight_settings(config, setup.choice), plan.epochs, data.recipe,
+                  setup.uses_bf16};
   for (const auto& [key, fallback] : values_affecting(defaults_for(config), Affects::kWeights)) {
     if (config.given.contains(key) && run.settings[key] != fallback) run.customised.insert(key);
   }

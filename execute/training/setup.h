@@ -12,12 +12,7 @@ struct EncoderChoice {
 
 // The settings that a model is created and trained with.
 struct TrainingSetup {
-  TrainingSetup(const Config& config, EncoderChoice chosen)
-      : model(config),
-        training(config),
-        choice(std::move(chosen)),
-        seed(config.seed),
-        is_width_given(config.given.contains("embedding_size")) {}
+  TrainingSetup(const Config& config, EncoderChoice chosen);
 
   bool is_pretrained() const { return !choice.encoder.empty(); }
 
@@ -26,6 +21,7 @@ struct TrainingSetup {
   EncoderChoice choice;  // in place of the two settings of those names
   int seed;
   bool is_width_given;  // by the user, and so not taken from word vectors
+  bool uses_bf16;       // in the CPU's products; a GPU has its own say
 };
 
 inline EncoderChoice choice_as_given(const TrainingConfig& config) {

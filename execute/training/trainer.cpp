@@ -45,6 +45,7 @@ Trainer::Trainer(const TrainingSetup& setup, const Plan& plan, Model model, cons
       steps_per_epoch_(plan.steps_per_epoch(texts())),
       peak_rate_(peak_learning_rate(setup, model_.config)) {
   model_.usual_length = data.usual_length;
+  if (setup.uses_bf16) model_.classifier->multiply_in(ops::NumberType::kBf16);
   for (const auto& [name, value] : optimizer_.parameters()) best_weights_[name] = untouched_zeros_like(value);
   state_.schedule.end = plan.steps(texts());
 }
@@ -148,6 +149,7 @@ Progress Trainer::progress(std::string_view phase) const {
 }
 
 Model Trainer::best_model() {
+  model_.classifier->multiply_in(ops::NumberType::kFp32);  // as it will be stored, and predict
   if (state_.best_epoch > 0) {
     for (const auto& [name, value] : optimizer_.parameters()) value.detach().copy_(best_weights_[name]);
   }

@@ -22,7 +22,7 @@ TEST_CASE("a model in int8 is a quarter of the size, and answers as the original
   CHECK(result.after.accuracy == result.before.accuracy);
 
   const auto small = test::predictor_of(config.out, config);
-  CHECK(small.info().is_int8);
+  CHECK(small.info().precision == Precision::kInt8);
   const float score = predict_one(small, "the rice was great").value().scores[0];
   CHECK(std::abs(score -
                  predict_one(trained.predictor({{"precision", "int8"}}), "the rice was great").value().scores[0]) <

@@ -57,12 +57,25 @@ TEST_CASE("both presets learn, from every row in every epoch") {
 }
 
 TEST_CASE("a stopped run resumes to the very weights of an unbroken one") {
-  const Job job({{"preset", GENERATE("fast", "article")}});
+  const Job job({{"preset", GENERATE("fast", "article")}, {"precision", GENERATE("fp32", "bf16")}});
   for (const int steps : {5, 4, 17, 1}) job.stop_after(steps);
   const test::Log log;
   train(job.config());
   CHECK_THAT(log.text(), ContainsSubstring("Resuming from") && ContainsSubstring("step-27"));
   CHECK(job.matches_unbroken_run());
+}
+
+TEST_CASE("a run keeps the precision that it began in, unless the job names the other") {
+  const auto [begun, other] = GENERATE(table<std::string, std::string>({{"fp32", "bf16"}, {"bf16", "fp32"}}));
+  const Job job({{"precision", begun}, {"preset", "article"}, {"diff", "256"}, {"epochs", "1"}});
+  job.stop_after(5);
+  train(job.config({{"precision", "auto"}}));
+  CHECK(job.matches_unbroken_run());
+
+  const test::Log log;
+  train(job.config({{"precision", other}, {"overwrite", "true"}}));
+  CHECK_THAT(log.text(), ContainsSubstring(fmt::format("precision changed from {} to {}", begun, other)));
+  CHECK(job.weights() != job.weights("unbroken"));
 }
 
 TEST_CASE("rows in memory give the model that a file of them gives") {
@@ -80,6 +93,16 @@ TEST_CASE("rows in memory give the model that a file of them gives") {
   rows->add({"great", "positive", Span{0, 9}});
   CHECK_THROWS_WITH(train(job.config(), sources, {}),
                     ContainsSubstring("the list, row 301: its target is out of its text"));
+}
+
+TEST_CASE("a model that trained in bf16 predicts in fp32, unless asked") {
+  const test::Trained trained({{"preset", "article"}, {"precision", "bf16"}, {"epochs", "1"}}, test::easy_reviews(100));
+  const auto logit_in = [&](const std::string& precision) {
+    return test::predict_one(trained.predictor({{"precision", precision}}), "the rice was great").value().logits[0];
+  };
+  CHECK(logit_in("auto") == logit_in("fp32"));
+  CHECK(logit_in("bf16") != logit_in("fp32"));
+  CHECK(std::abs(logit_in("bf16") - logit_in("fp32")) < 0.05);
 }
 
 TEST_CASE("another number of threads gives the same model, to rounding") {

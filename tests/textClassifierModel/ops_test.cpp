@@ -12,6 +12,7 @@ namespace {
 
 using test::offsets_of;
 using test::Tensors;
+using enum ops::NumberType;
 namespace reference = ops::reference;
 
 // Starts off any alignment, and ends where its allocation does, so that the address sanitizer sees an overrun.
@@ -19,16 +20,24 @@ Tensor input(at::IntArrayRef sizes) {
   return torch::randn({c10::multiply_integers(sizes) + 1}).slice(0, 1).view(sizes).requires_grad_();
 }
 
-void check_op(const Tensors& inputs, const std::function<Tensor()>& fused, const std::function<Tensor()>& plain) {
+void on_every_target(const std::function<void()>& check) {
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    CAPTURE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
-    for (const int threads : {1, 3}) {
-      CAPTURE(hwy::TargetName(target), threads);
-      use_threads(threads);
-      test::check_same_function(fused(), inputs, plain(), inputs);
-    }
+    check();
   }
   hwy::SetSupportedTargetsForTest(0);
+}
+
+void check_op(const Tensors& inputs, const std::function<Tensor()>& fused, const std::function<Tensor()>& plain,
+              double tolerance = test::kFp32Tolerance) {
+  on_every_target([&] {
+    for (const int threads : {1, 3}) {
+      CAPTURE(threads);
+      use_threads(threads);
+      test::check_same_function(fused(), inputs, plain(), inputs, tolerance);
+    }
+  });
 }
 
 TEST_CASE("linear and feed-forward match their references") {
@@ -53,22 +62,45 @@ TEST_CASE("linear and feed-forward match their references") {
   }
 }
 
-// Runs `check` on every instruction set, those that only the packed kernels are built for too.
-void on_every_target(const std::function<void()>& check) {
-  for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
-    if ((targets & (HWY_TARGETS & ~HWY_EMU128 & ~HWY_SCALAR)) == 0) break;
-    CAPTURE(hwy::TargetName(targets & -targets));
-    hwy::SetSupportedTargetsForTest(targets);
-    check();
-    hwy::SetSupportedTargetsForTest(0);
-  }
+TEST_CASE("products in bf16 round their operands, and nothing else") {
+  torch::manual_seed(11);
+  const auto [rows, in, out] =
+      GENERATE(table<int64_t, int64_t, int64_t>({{1, 1, 1}, {3, 7, 2}, {101, 33, 49}, {5, 801, 299}, {803, 17, 19}}));
+  CAPTURE(rows, in, out);
+  const auto x = input({rows, in});
+  const ops::Affine map{input({out, in}), input({out}), {}, kBf16};
+  const auto out_grad = torch::randn({rows, out});
+  const auto rounded = [](const Tensor& values) { return values.detach().to(at::kBFloat16).to(at::kFloat); };
+  // Halfway cases may round either way.
+  for (const Tensor& values : {x, map.weight, out_grad}) values.detach().view(at::kInt).bitwise_or_(1);
+  on_every_target([&] {
+    const auto result = ops::linear(x, map);
+    test::check_close(result, at::linear(rounded(x), rounded(map.weight), map.bias));
+    const auto grads = torch::autograd::grad({result}, {x, map.weight}, {out_grad});
+    test::check_close(grads[0], rounded(out_grad).mm(rounded(map.weight)));
+    test::check_close(grads[1], rounded(out_grad).t().mm(rounded(x)));
+  });
 }
 
-ops::Affine packed(const ops::Affine& map, bool is_int8, int64_t parts = 1) {
-  return {{}, map.bias, ops::pack(map.weight.chunk(parts), is_int8)};
+TEST_CASE("attention in bf16 is near its reference") {
+  torch::manual_seed(12);
+  const auto [heads, width] = GENERATE(table<int64_t, int64_t>({{3, 7}, {1, 64}}));
+  const auto offsets = offsets_of({2, 33, 101});
+  const ops::AttentionLayout layout{offsets, offsets, heads, GENERATE(false, true), kBf16};
+  CAPTURE(heads, width, layout.causal);
+  const auto all = input({136, 3 * heads * width});
+  const auto with = [&](auto attention) {
+    return [&, attention] { return attention(all.chunk(3, 1)[0], all.chunk(3, 1)[1], all.chunk(3, 1)[2], layout); };
+  };
+  check_op({all}, with(ops::attention), with(reference::attention), /*tolerance=*/0.01);
+  CHECK_FALSE(with(ops::attention)().allclose(with(reference::attention)(), 1e-4, 1e-4));
 }
 
-TEST_CASE("packed weights give what plain ones do: in floats exactly, and in bytes nearly") {
+ops::Affine packed(const ops::Affine& map, ops::NumberType type, int64_t parts = 1) {
+  return {{}, map.bias, ops::pack(map.weight.chunk(parts), type), type};
+}
+
+TEST_CASE("packed weights give what plain ones do: in fp32 exactly, and in bf16 and int8 nearly") {
   const torch::NoGradGuard no_gradients;
   torch::manual_seed(10);
   use_threads(GENERATE(1, 3));
@@ -78,25 +110,27 @@ TEST_CASE("packed weights give what plain ones do: in floats exactly, and in byt
   const ops::Affine up{input({out, in}) / std::sqrt(in), input({out})};
   const ops::Affine down{input({in, out}) / std::sqrt(out), input({in})};
   on_every_target([&] {
-    const auto [first, rest] = packed(up, false, 3).split(out / 3);
+    const auto [first, rest] = packed(up, kFp32, 3).split(out / 3);
     test::check_close(torch::cat({ops::linear(x, first), ops::linear(x, rest)}, 1), reference::linear(x, up));
     for (const auto activation : {ops::Activation::kGelu, ops::Activation::kRelu}) {
       const auto expected = reference::feed_forward(x, up, down, activation);
-      test::check_close(ops::feed_forward(x, packed(up, false), packed(down, false), activation), expected);
-      const auto rough = [&](const Tensor& some) {
-        return ops::feed_forward(some, packed(up, true), packed(down, true), activation);
-      };
-      CHECK((rough(x) - expected).norm().item<double>() < 0.03 * expected.norm().item<double>());
-      CHECK(rough(torch::cat({x * 1000, x}))[-1].equal(rough(x.slice(0, -1))[0]));
+      test::check_close(ops::feed_forward(x, packed(up, kFp32), packed(down, kFp32), activation), expected);
+      for (const auto& [type, tolerance] : {std::pair{kBf16, 0.01}, {kInt8, 0.03}}) {
+        const auto rough = [&](const Tensor& some) {
+          return ops::feed_forward(some, packed(up, type), packed(down, type), activation);
+        };
+        CHECK((rough(x) - expected).norm().item<double>() < tolerance * expected.norm().item<double>());
+        CHECK(rough(torch::cat({x * 1000, x}))[-1].equal(rough(x.slice(0, -1))[0]));
+      }
     }
   });
 }
 
-TEST_CASE("the greatest bytes do not overflow") {
+TEST_CASE("the greatest int8 values do not overflow") {
   const torch::NoGradGuard no_gradients;
   const auto signs = as_tensor(std::vector{1.0F, -1.0F});
   const ops::Affine map{signs.unsqueeze(1).repeat({1, 4096}), torch::zeros({2})};
-  on_every_target([&] { test::check_close(ops::linear(torch::ones({1, 4096}), packed(map, true))[0], signs * 4096); });
+  on_every_target([&] { test::check_close(ops::linear(torch::ones({1, 4096}), packed(map, kInt8))[0], signs * 4096); });
 }
 
 TEST_CASE("attention matches its reference") {

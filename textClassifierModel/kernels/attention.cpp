@@ -7,10 +7,14 @@
 #include <cmath>
 
 #include "textClassifierModel/kernels/functions-inl.h"
+#include "textClassifierModel/kernels/operands-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sentio::kernels::HWY_NAMESPACE {
 namespace {
+
+// With fewer queries or keys, rounding the operands costs more than bf16 saves.
+constexpr int64_t kFewestTokensInBf16 = 32;
 
 // One output type for every product here, so that multiply_panel is instantiated once.
 struct Output {
@@ -95,43 +99,6 @@ void normalize(const Normalizers& normalizers, int64_t count, float* values, int
   }
 }
 
-// Fills weights[key, query] for `count` queries from `first`, not yet normalized. It leaves those queries in
-// transposed[width, kPanel].
-void compute_weights(const Attention& head, int64_t first, int64_t count, float* transposed, float* weights,
-                     Normalizers& normalizers) {
-  copy_padded(head.queries.from(first, 0).transposed(), head.width, count, transposed, kPanel);
-  if (head.gains) {
-    score_additively(head, transposed, count, weights);
-  } else {
-    multiply_panel(head.keys, head.key_count, {transposed, kPanel}, count, head.width, Output{weights});
-  }
-  for (int64_t lane = 0; lane < count; lane += kLanes) {
-    const int64_t own_key = first + lane + head.key_count - head.query_count;
-    for (int64_t key = own_key + 1; head.causal && key < head.key_count; ++key) {
-      std::fill_n(weights + lane + key * kPanel, std::min(kLanes, key - own_key), -1e30F);
-    }
-    normalizers[lane / kLanes] = exponentiate(weights + lane, head.key_count, score_scale(head));
-  }
-}
-
-// out[query] = Σ over keys of weights[key, query] · rows[key]
-void sum_over_keys(const Attention& head, Matrix rows, int64_t width, const float* weights, int64_t count,
-                   float* transposed, float* out, const Normalizers* normalizers = nullptr) {
-  multiply_panel(rows.transposed(), width, {weights, kPanel}, count, head.key_count, Output{transposed});
-  if (normalizers) normalize(*normalizers, count, transposed, width);
-  copy({transposed, 1, kPanel}, count, width, out, head.heads * width);
-}
-
-// sums[key] += Σ over queries of weights[key, query] · rows[query]
-void sum_over_queries(const Attention& head, Matrix rows, int64_t width, const float* weights, int64_t count,
-                      float* buffer, Output sums) {
-  for (int64_t column = 0; column < width; column += kPanel, sums.out += kPanel) {
-    const int64_t columns = std::min(kPanel, width - column);
-    copy_padded(rows.from(0, column), count, columns, buffer, kPanel);
-    multiply_panel({weights, kPanel}, head.key_count, {buffer, kPanel}, columns, count, sums);
-  }
-}
-
 // Turns the gradient of the weights into that of the scores.
 void softmax_backward(const Attention& head, const float* weights, int64_t count, float* grads) {
   const Vector scale = splat(score_scale(head));
@@ -148,49 +115,137 @@ void softmax_backward(const Attention& head, const float* weights, int64_t count
   }
 }
 
-void attend(const Attention& head, float* out) {
-  const int64_t widest = std::max(head.width, head.value_width);
-  float* const transposed = scratch((widest + head.key_count) * kPanel);
-  float* const weights = transposed + widest * kPanel;
-  for (int64_t first = 0; first < head.query_count; first += kPanel) {
-    const int64_t count = std::min(kPanel, head.query_count - first);
-    Normalizers normalizers;
-    compute_weights(head, first, count, transposed, weights, normalizers);
-    sum_over_keys(head, head.values, head.value_width, weights, count, transposed,
-                  out + first * head.heads * head.value_width, &normalizers);
+// The left operand of a product, packed once for all the panels of queries.
+template <NumberType kType>
+struct Left {
+  Left(Matrix a, int64_t its_rows, int64_t its_depth, Buffer& buffer)
+      : words(pack_left<kType>(a, its_rows, its_depth, buffer.floats(left_size<kType>(its_rows, its_depth)))),
+        rows(its_rows),
+        depth(its_depth) {}
+
+  void multiply(const float* panel, int64_t columns, Output output) const {
+    multiply_panel<kType>(words, rows, panel, columns, words_in(depth, kType), output);
+  }
+
+  Matrix words;
+  int64_t rows;
+  int64_t depth;
+};
+
+// Fills weights[key, query] for `count` queries from `first`, not yet normalized. It leaves those queries in `panel`.
+template <NumberType kType>
+Normalizers compute_weights(const Attention& head, const Left<kType>& keys, int64_t first, int64_t count, float* panel,
+                            float* weights) {
+  pack_right<kType>(head.queries.from(first, 0).transposed(), head.width, count, panel);
+  if (head.gains) {
+    score_additively(head, panel, count, weights);
+  } else {
+    keys.multiply(panel, count, {weights});
+  }
+  Normalizers normalizers;
+  for (int64_t lane = 0; lane < count; lane += kLanes) {
+    const int64_t own_key = first + lane + head.key_count - head.query_count;
+    for (int64_t key = own_key + 1; head.causal && key < head.key_count; ++key) {
+      std::fill_n(weights + lane + key * kPanel, std::min(kLanes, key - own_key), -1e30F);
+    }
+    normalizers[lane / kLanes] = exponentiate(weights + lane, head.key_count, score_scale(head));
+  }
+  return normalizers;
+}
+
+// sums[column, query] = Σ over keys of columns[column, key] · weights[key, query]. It overwrites the weights.
+template <NumberType kType>
+void sum_over_keys(const Left<kType>& columns, float* weights, int64_t count, float* sums) {
+  if constexpr (kType == NumberType::kBf16) pair_rows({weights, kPanel}, columns.depth, count, weights, kPanel);
+  columns.multiply(weights, count, {sums});
+}
+
+// sums[key] += Σ over queries of weights[key, query] · rows[query]
+template <NumberType kType>
+void sum_over_queries(const Left<kType>& weights, Matrix rows, int64_t width, float* panel, Output sums) {
+  for (int64_t column = 0; column < width; column += kPanel, sums.out += kPanel) {
+    const int64_t columns = std::min(kPanel, width - column);
+    pack_right<kType>(rows.from(0, column), weights.depth, columns, panel);
+    weights.multiply(panel, columns, sums);
   }
 }
 
-void attend_backward(const Attention& head, Matrix out_grad, const AttentionGrads& into) {
+template <NumberType kType>
+void attend_as(const Attention& head, float* out) {
+  thread_local std::array<Buffer, 3> buffers;
+  const int64_t widest = std::max(head.width, head.value_width);
+  float* const panel = buffers[0].floats((widest + head.key_count) * kPanel);
+  float* const weights = panel + widest * kPanel;
+  const Left<kType> keys(head.keys, head.key_count, head.width, buffers[1]);
+  const Left<kType> value_columns(head.values.transposed(), head.value_width, head.key_count, buffers[2]);
+  const int64_t out_stride = head.heads * head.value_width;
+  for (int64_t first = 0; first < head.query_count; first += kPanel) {
+    const int64_t count = std::min(kPanel, head.query_count - first);
+    const Normalizers normalizers = compute_weights(head, keys, first, count, panel, weights);
+    sum_over_keys(value_columns, weights, count, panel);
+    normalize(normalizers, count, panel, head.value_width);
+    copy({panel, 1, kPanel}, count, head.value_width, out + first * out_stride, out_stride);
+  }
+}
+
+template <NumberType kType>
+void attend_backward_as(const Attention& head, Matrix out_grad, const AttentionGrads& into) {
+  thread_local std::array<Buffer, 5> buffers;
   const int64_t widest = round_up(std::max(head.width, head.value_width), kLanes);
-  const int64_t buffer_size = std::max(widest, kPanel) * kPanel;
-  float* const transposed = scratch(2 * (buffer_size + head.key_count * (kPanel + widest)));
-  float* const buffer = transposed + buffer_size;
-  float* const weights = buffer + buffer_size;
+  const int64_t panel_size = std::max(widest, kPanel) * kPanel;
+  float* const queries = buffers[0].floats(2 * (panel_size + head.key_count * (kPanel + widest)));
+  float* const panel = queries + panel_size;
+  float* const weights = panel + panel_size;
   float* const grads = weights + head.key_count * kPanel;
   const Output key_sums{grads + head.key_count * kPanel, widest, true};
   const Output value_sums{key_sums.out + head.key_count * widest, widest, true};
   std::fill_n(key_sums.out, 2 * head.key_count * widest, 0.0F);
+  const Left<kType> keys(head.keys, head.key_count, head.width, buffers[1]);
+  const Left<kType> key_columns(head.keys.transposed(), head.width, head.key_count, buffers[2]);
+  const Left<kType> values(head.values, head.key_count, head.value_width, buffers[3]);
   for (int64_t first = 0; first < head.query_count; first += kPanel) {
     const int64_t count = std::min(kPanel, head.query_count - first);
-    float* const query_grad = into.queries + first * head.heads * head.width;
-    Normalizers normalizers;
-    compute_weights(head, first, count, transposed, weights, normalizers);
+    const auto by_key = [&](const float* matrix)
+                            HWY_ATTR { return Left<kType>({matrix, kPanel}, head.key_count, count, buffers[4]); };
+    const Normalizers normalizers = compute_weights(head, keys, first, count, queries, weights);
     normalize(normalizers, count, weights, head.key_count);
-    copy_padded(out_grad.from(first, 0).transposed(), head.value_width, count, buffer, kPanel);
-    multiply_panel(head.values, head.key_count, {buffer, kPanel}, count, head.value_width, Output{grads});
+    pack_right<kType>(out_grad.from(first, 0).transposed(), head.value_width, count, panel);
+    values.multiply(panel, count, {grads});
     softmax_backward(head, weights, count, grads);
-    sum_over_queries(head, out_grad.from(first, 0), head.value_width, weights, count, buffer, value_sums);
+    sum_over_queries(by_key(weights), out_grad.from(first, 0), head.value_width, panel, value_sums);
+    // Either branch leaves the queries' gradients in their place.
     if (head.gains) {
-      score_additively_backward(head, grads, count, transposed, key_sums, into.gains);
-      copy({transposed, 1, kPanel}, count, head.width, query_grad, head.heads * head.width);
+      score_additively_backward(head, grads, count, queries, key_sums, into.gains);
     } else {
-      sum_over_keys(head, head.keys, head.width, grads, count, buffer, query_grad);
-      sum_over_queries(head, head.queries.from(first, 0), head.width, grads, count, buffer, key_sums);
+      sum_over_queries(by_key(grads), head.queries.from(first, 0), head.width, panel, key_sums);
+      sum_over_keys(key_columns, grads, count, queries);
     }
+    const int64_t stride = head.heads * head.width;
+    copy({queries, 1, kPanel}, count, head.width, into.queries + first * stride, stride);
   }
   copy({key_sums.out, widest}, head.key_count, head.width, into.keys, head.heads * head.width);
   copy({value_sums.out, widest}, head.key_count, head.value_width, into.values, head.heads * head.value_width);
+}
+
+bool runs_in_bf16(const Attention& head) {
+  const bool is_long = std::min(head.query_count, head.key_count) >= kFewestTokensInBf16;
+  return head.type == NumberType::kBf16 && head.gains == nullptr && is_long;
+}
+
+void attend(const Attention& head, float* out) {
+  if (runs_in_bf16(head)) {
+    attend_as<NumberType::kBf16>(head, out);
+  } else {
+    attend_as<NumberType::kFp32>(head, out);
+  }
+}
+
+void attend_backward(const Attention& head, Matrix out_grad, const AttentionGrads& into) {
+  if (runs_in_bf16(head)) {
+    attend_backward_as<NumberType::kBf16>(head, out_grad, into);
+  } else {
+    attend_backward_as<NumberType::kFp32>(head, out_grad, into);
+  }
 }
 
 }  // namespace

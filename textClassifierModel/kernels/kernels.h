@@ -19,6 +19,18 @@ struct Matrix {
   }
 };
 
+// What a product rounds its operands to. Its sums have 32 bits in every case.
+enum class NumberType : uint8_t { kFp32, kBf16, kInt8 };
+
+// Products read their operands in words of 32 bits, each holding one, two or four values along the depth.
+constexpr int64_t words_in(int64_t depth, NumberType type) {
+  const int64_t values_in_word = int64_t{1} << static_cast<int>(type);
+  return (depth + values_in_word - 1) / values_in_word;
+}
+
+// Whether this processor multiplies faster in bf16 than in fp32. Any other gives the same results, slowly.
+bool has_fast_bf16();
+
 // out = a · b + bias, then the options in their order.
 struct Product {
   Matrix a;  // [rows, depth]
@@ -30,8 +42,9 @@ struct Product {
   int64_t depth = 0;
   const float* bias = nullptr;  // [columns]
   bool relu = false;
-  const float* gate = nullptr;  // laid out as `out`
-  bool gate_scales = false;     // it multiplies the result; otherwise the result is 0 where it is not positive
+  const float* gate = nullptr;          // laid out as `out`
+  bool gate_scales = false;             // it multiplies the result; otherwise the result is 0 where it is not positive
+  NumberType type = NumberType::kFp32;  // not int8
 };
 void multiply(const Product& product);
 
@@ -41,12 +54,8 @@ enum class Activation : uint8_t { kRelu, kGelu, kGeluTanh };
 // panel_width() · (words_in(depth) + 2) floats, aligned and first set to 0.
 int64_t panel_width();
 
-constexpr int64_t words_in(int64_t depth, bool is_int8) {
-  return is_int8 ? (depth + 3) / 4 : depth;
-}
-
 // From weights [columns, depth].
-void pack_panel(Matrix weights, int64_t columns, int64_t depth, bool is_int8, float* panel);
+void pack_panel(Matrix weights, int64_t columns, int64_t depth, NumberType type, float* panel);
 
 struct Panel {
   const float* weights = nullptr;
@@ -63,13 +72,13 @@ struct PackedProduct {
   int64_t rows = 0;
   int64_t depth = 0;
   const float* bias = nullptr;
-  bool is_int8 = false;
+  NumberType type = NumberType::kFp32;
   std::optional<Activation> activation;
 };
 void multiply_packed(const PackedProduct& product);
 
-// Applies either kind of GELU in place. `slopes`, if not null, receives its derivative.
-void gelu(Activation kind, float* values, float* slopes, int64_t count);
+// Either kind of GELU. `out` may be `inputs`. `slopes`, if not null, receives the derivative.
+void gelu(Activation kind, const float* inputs, float* out, float* slopes, int64_t count);
 
 // One head over one text: softmax(scores) · values. A score is q·k / √width or, with gains, gains · tanh(q + k).
 struct Attention {
@@ -81,8 +90,9 @@ struct Attention {
   int64_t key_count = 0;
   int64_t width = 0;
   int64_t value_width = 0;
-  bool causal = false;  // the last query sees every key, the one before it one key fewer, and so on
-  int64_t heads = 1;    // each output row holds this many heads' results
+  bool causal = false;                  // the last query sees every key, the one before it one key fewer, and so on
+  int64_t heads = 1;                    // each output row holds this many heads' results
+  NumberType type = NumberType::kFp32;  // not int8
 };
 struct AttentionGrads {
   float* queries = nullptr;

@@ -59,12 +59,18 @@ HWY_INLINE void for_each_slice(int64_t width, const auto& action) {
   if (start < width) action(Slice{start, width - start});
 }
 
-// Aligned memory of the calling thread, valid until its next call.
-inline float* scratch(int64_t count) {
-  thread_local hwy::AlignedVector<float> memory;
-  if (std::ssize(memory) < count) memory.resize(count);
-  return memory.data();
-}
+// Aligned memory that a thread keeps from one call of a kernel to the next.
+class Buffer {
+ public:
+  // Valid until the next call.
+  float* floats(int64_t count) {
+    if (std::ssize(memory_) < count) memory_.resize(count);
+    return memory_.data();
+  }
+
+ private:
+  hwy::AlignedVector<float> memory_;
+};
 
 // Transposes the 4 × 4 block whose columns are `from_stride` apart.
 HWY_INLINE void transpose_block(const float* from, int64_t from_stride, float* to, int64_t to_stride) {
@@ -107,38 +113,6 @@ inline void copy_padded(Matrix from, int64_t rows, int64_t columns, float* to, i
     for (int64_t row = 0; row < rows; ++row) hn::StoreU(hn::Zero(kFloats), kFloats, to + row * to_stride + last);
   }
   copy(from, rows, columns, to, to_stride);
-}
-
-template <int64_t kRows, int64_t kVectors>
-HWY_INLINE void multiply_tile(Matrix a, int64_t first_row, Matrix b, int64_t depth, const auto& emit) {
-  std::array<std::array<Vector, kVectors>, kRows> sums;
-  HWY_UNROLL(24) for (int64_t i = 0; i < kRows * kVectors; ++i) sums[i / kVectors][i % kVectors] = hn::Zero(kFloats);
-  const float* a_column = a.from(first_row, 0).data;
-  for (const float* b_row = b.data; depth > 0; --depth, a_column += a.column_stride, b_row += b.row_stride) {
-    HWY_UNROLL(8) for (int64_t r = 0; r < kRows; ++r) {
-      const Vector factor = splat(a_column[r * a.row_stride]);
-      HWY_UNROLL(3) for (int64_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = hn::MulAdd(factor, hn::LoadU(kFloats, b_row + v * kLanes), sums[r][v]);
-      }
-    }
-  }
-  HWY_UNROLL(24) for (int64_t i = 0; i < kRows * kVectors; ++i) {
-    emit(first_row + i / kVectors, i % kVectors * kLanes, sums[i / kVectors][i % kVectors]);
-  }
-}
-
-// The matrix product that the kernels share: emit(row, column, vector) receives a · b. `b` has at most kPanel columns,
-// and its rows are readable up to a whole vector.
-template <int64_t kVectors = kTileVectors>
-HWY_NOINLINE void multiply_panel(Matrix a, int64_t rows, Matrix b, int64_t columns, int64_t depth, const auto emit) {
-  if constexpr (kVectors > 1) {
-    if (columns <= (kVectors - 1) * kLanes) return multiply_panel<kVectors - 1>(a, rows, b, columns, depth, emit);
-  }
-  int64_t row = 0;
-  for (; row + kTileRows <= rows; row += kTileRows) multiply_tile<kTileRows, kVectors>(a, row, b, depth, emit);
-  for (; row + 4 <= rows; row += 4) multiply_tile<4, kVectors>(a, row, b, depth, emit);
-  for (; row + 2 <= rows; row += 2) multiply_tile<2, kVectors>(a, row, b, depth, emit);
-  if (row < rows) multiply_tile<1, kVectors>(a, row, b, depth, emit);
 }
 
 }  // namespace sentio::kernels::HWY_NAMESPACE

@@ -18,7 +18,7 @@ EncoderLayer::EncoderLayer(const ModelConfig& config, LayerStyle style, int inde
 
 Tensor EncoderLayer::forward(const Tensor& x, const Tensor& offsets, const Tensor& dropout_seeds) const {
   const auto qkv = ops::linear(x, *qkv_).chunk(3, 1);  // 3 × [T, D]
-  return after_attention(x, ops::attention(qkv[0], qkv[1], qkv[2], {offsets, offsets, heads_}), dropout_seeds);
+  return after_attention(x, ops::attention(qkv[0], qkv[1], qkv[2], layout(offsets, offsets)), dropout_seeds);
 }
 
 Tensor EncoderLayer::first_states(const Tensor& x, const Tensor& offsets, const Tensor& dropout_seeds) const {
@@ -27,7 +27,7 @@ Tensor EncoderLayer::first_states(const Tensor& x, const Tensor& offsets, const 
   const auto [to_query, to_keys_and_values] = qkv_->split(x.size(1));
   const auto queries = ops::linear(first, to_query);
   const auto kv = ops::linear(x, to_keys_and_values).chunk(2, 1);  // 2 × [T, D]
-  const auto context = ops::attention(queries, kv[0], kv[1], {torch::arange(offsets.size(0)), offsets, heads_});
+  const auto context = ops::attention(queries, kv[0], kv[1], layout(torch::arange(offsets.size(0)), offsets));
   return after_attention(first, context,
                          dropout_seeds.defined() ? dropout_seeds.index_select(0, starts) : dropout_seeds);
 }
@@ -38,6 +38,14 @@ Tensor EncoderLayer::after_attention(const Tensor& x, const Tensor& context, con
   const auto mixed = ops::add_norm(attended, x, *attention_norm_, dropout(dropout_seeds, 0), style_.norm_epsilon);
   const auto transformed = ops::feed_forward(mixed, *up_, *down_, style_.activation);
   return ops::add_norm(transformed, mixed, *feed_forward_norm_, dropout(dropout_seeds, 1), style_.norm_epsilon);
+}
+
+// Attention has no int8, so beside int8 layers it takes the fastest type that it has.
+ops::AttentionLayout EncoderLayer::layout(const Tensor& query_offsets, const Tensor& key_offsets) const {
+  using enum ops::NumberType;
+  const bool uses_bf16 = qkv_->type == kBf16 || (qkv_->type == kInt8 && kernels::has_fast_bf16());
+  return {
+      .query_offsets = query_offsets, .key_offsets = key_offsets, .heads = heads_, .type = uses_bf16 ? kBf16 : kFp32};
 }
 
 ops::Dropout EncoderLayer::dropout(const Tensor& dropout_seeds, int sublayer) const {

@@ -23,6 +23,7 @@ class EncoderLayer : public torch::nn::Module {
 
  private:
   Tensor after_attention(const Tensor& x, const Tensor& context, const Tensor& dropout_seeds) const;
+  ops::AttentionLayout layout(const Tensor& query_offsets, const Tensor& key_offsets) const;
   ops::Dropout dropout(const Tensor& dropout_seeds, int sublayer) const;
 
   LayerStyle style_;

@@ -39,7 +39,7 @@ void for_each_head(const Tensors& inputs, const AttentionLayout& layout, std::st
       const int64_t key = key_offsets[text];
       work(HeadTask{{views[0].from(query, head * width), views[1].from(key, head * width),
                      views[2].from(key, head * value_width), gains, count(query_offsets, text),
-                     count(key_offsets, text), width, value_width, layout.causal, layout.heads},
+                     count(key_offsets, text), width, value_width, layout.causal, layout.heads, layout.type},
                     query * layout.heads + head,
                     key * layout.heads + head,
                     thread});
@@ -61,13 +61,14 @@ struct Attention : torch::autograd::Function<Attention> {
                         const Tensor& gains, const AttentionLayout& layout) {
     context->save_for_backward({queries, keys, values, gains, layout.query_offsets, layout.key_offsets});
     context->saved_data = {{"heads", layout.heads}, {"causal", layout.causal}};
+    save_type(context, layout.type);
     return attend({queries, keys, values, gains}, layout);
   }
 
   static Tensors backward(Context* context, const Tensors& out_grads) {
     const auto saved = context->get_saved_variables();
     const AttentionLayout layout{saved[4], saved[5], context->saved_data["heads"].toInt(),
-                                 context->saved_data["causal"].toBool()};
+                                 context->saved_data["causal"].toBool(), saved_type(context)};
     const auto out_grad = out_grads[0].contiguous();
     Tensors grads(5);
     for (int i = 0; i < 3; ++i) grads[i] = saved[i].new_empty(saved[i].sizes());

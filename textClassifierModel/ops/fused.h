@@ -38,6 +38,14 @@ inline Tensor staggered(int64_t rows, int64_t columns, const Tensor& like) {
   return at::empty_strided({rows, columns}, {columns % 256 == 0 ? columns + 16 : columns, 1}, like.options());
 }
 
+inline void save_type(Context* context, NumberType type) {
+  context->saved_data["type"] = static_cast<int64_t>(type);
+}
+
+inline NumberType saved_type(Context* context) {
+  return static_cast<NumberType>(context->saved_data["type"].toInt());
+}
+
 Tensor packed_linear(const Tensor& x, const Affine& map, std::optional<Activation> activation = {});
 
 }  // namespace sentio::ops

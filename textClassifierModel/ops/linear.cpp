@@ -31,31 +31,41 @@ void multiply_on_threads(const kernels::Product& whole) {
   });
 }
 
-kernels::Product product(kernels::Matrix a, kernels::Matrix b, int64_t depth, const Tensor& out) {
-  return {a, b, floats(out), out.stride(0), out.size(0), out.size(1), depth};
+kernels::Product product(kernels::Matrix a, kernels::Matrix b, int64_t depth, NumberType type, const Tensor& out) {
+  return {.a = a,
+          .b = b,
+          .out = floats(out),
+          .out_stride = out.stride(0),
+          .rows = out.size(0),
+          .columns = out.size(1),
+          .depth = depth,
+          .type = type};
 }
 
 double flops(const Tensor& x, const Tensor& weight) {
   return 2.0 * static_cast<double>(x.size(0) * weight.numel());
 }
 
-Tensor project(const Tensor& x, const Tensor& weight, const Tensor& bias, const Tensor& out, bool relu = false) {
-  auto job = product(matrix(x), matrix(weight).transposed(), x.size(1), out);
-  job.bias = floats(bias);
+Tensor project(const Tensor& x, const Affine& map, const Tensor& out, bool relu = false) {
+  auto job = product(matrix(x), matrix(map.weight).transposed(), x.size(1), map.type, out);
+  job.bias = floats(map.bias);
   job.relu = relu;
   multiply_on_threads(job);
   return out;
 }
 
-// In place. Returns the slopes, if they are wanted.
-Tensor apply_gelu(Activation kind, const Tensor& x, bool with_slopes) {
-  auto slopes = with_slopes ? staggered(x.size(0), x.size(1), x) : Tensor();
+Tensor staggered_like(const Tensor& x) {
+  return staggered(x.size(0), x.size(1), x);
+}
+
+// All three are laid out alike. `out` may be `x`, and `slopes` undefined.
+void apply_gelu(Activation kind, const Tensor& x, const Tensor& out, const Tensor& slopes = {}) {
   parallel_for(x.size(0), kFloatsPerThread / x.size(1) + 1, [&](int64_t begin, int64_t end) {
     for (int64_t start = begin * x.stride(0); start < end * x.stride(0); start += x.stride(0)) {
-      kernels::gelu(kind, floats(x) + start, with_slopes ? floats(slopes) + start : nullptr, x.size(1));
+      float* const row_slopes = slopes.defined() ? floats(slopes) + start : nullptr;
+      kernels::gelu(kind, floats(x) + start, floats(out) + start, row_slopes, x.size(1));
     }
   });
-  return slopes;
 }
 
 struct LinearGrads {
@@ -66,11 +76,12 @@ struct LinearGrads {
 
 // If `x` came out of an activation, the gradient passes back through that too. Its `gate` is then `x` itself for ReLU,
 // and the slopes for GELU.
-LinearGrads project_backward(const Tensor& grad, const Tensor& x, const Tensor& weight, const Tensor& gate = {}) {
-  const auto x_grad = gate.defined() ? staggered(x.size(0), x.size(1), x) : x.new_empty(x.sizes());
+LinearGrads project_backward(const Tensor& grad, const Tensor& x, const Tensor& weight, NumberType type,
+                             const Tensor& gate = {}) {
+  const auto x_grad = gate.defined() ? staggered_like(x) : x.new_empty(x.sizes());
   const LinearGrads grads{x_grad, weight.new_empty(weight.sizes()), weight.new_empty({weight.size(0)})};
-  multiply_on_threads(product(matrix(grad).transposed(), matrix(x), x.size(0), grads.weight));
-  auto job = product(matrix(grad), matrix(weight), weight.size(0), grads.x);
+  multiply_on_threads(product(matrix(grad).transposed(), matrix(x), x.size(0), type, grads.weight));
+  auto job = product(matrix(grad), matrix(weight), weight.size(0), type, grads.x);
   if (gate.defined()) {
     job.gate = floats(gate);
     job.gate_scales = job.gate != floats(x);
@@ -83,38 +94,52 @@ LinearGrads project_backward(const Tensor& grad, const Tensor& x, const Tensor& 
 }
 
 struct Linear : torch::autograd::Function<Linear> {
-  static Tensor forward(Context* context, const Tensor& x, const Tensor& weight, const Tensor& bias) {
+  static Tensor forward(Context* context, const Tensor& x, const Tensor& weight, const Tensor& bias, NumberType type) {
     const Timed timed("linear", flops(x, weight));
     context->save_for_backward({x, weight});
-    return project(x, weight, bias, x.new_empty({x.size(0), weight.size(0)}));
+    save_type(context, type);
+    return project(x, {weight, bias, {}, type}, x.new_empty({x.size(0), weight.size(0)}));
   }
 
   static Tensors backward(Context* context, const Tensors& out_grads) {
     const auto saved = context->get_saved_variables();
     const Timed timed("linear, backward", 2 * flops(saved[0], saved[1]));
-    const auto grads = project_backward(with_dense_rows(out_grads[0]), saved[0], saved[1]);
-    return {grads.x, grads.weight, grads.bias};
+    const auto grads = project_backward(with_dense_rows(out_grads[0]), saved[0], saved[1], saved_type(context));
+    return {grads.x, grads.weight, grads.bias, {}};
   }
 };
 
+// Of the wide inner layer it keeps one tensor: ReLU's outputs, or GELU's inputs, from which the backward pass computes
+// the outputs and the slopes.
 struct FeedForward : torch::autograd::Function<FeedForward> {
   static Tensor forward(Context* context, const Tensor& x, const Tensor& up, const Tensor& up_bias, const Tensor& down,
-                        const Tensor& down_bias, Activation activation, bool with_gradients) {
+                        const Tensor& down_bias, Activation activation, NumberType type, bool with_gradients) {
     const Timed timed("feed-forward", 2 * flops(x, up));
     const bool relu = activation == Activation::kRelu;
-    const auto inner = project(x, up, up_bias, staggered(x.size(0), up.size(0), x), relu);
-    Tensor gate = inner;
-    if (!relu) gate = apply_gelu(activation, inner, with_gradients);
-    context->save_for_backward({x, up, inner, down, gate});
-    return project(inner, down, down_bias, x.new_empty({x.size(0), down.size(0)}));
+    const auto kept = project(x, {up, up_bias, {}, type}, staggered(x.size(0), up.size(0), x), relu);
+    context->save_for_backward({x, up, kept, down});
+    context->saved_data["activation"] = static_cast<int64_t>(activation);
+    save_type(context, type);
+    const Tensor inner = with_gradients && !relu ? staggered_like(kept) : kept;
+    if (!relu) apply_gelu(activation, kept, inner);
+    return project(inner, {down, down_bias, {}, type}, x.new_empty({x.size(0), down.size(0)}));
   }
 
   static Tensors backward(Context* context, const Tensors& out_grads) {
     const auto saved = context->get_saved_variables();
     const Timed timed("feed-forward, backward", 4 * flops(saved[0], saved[1]));
-    const auto down = project_backward(with_dense_rows(out_grads[0]), saved[2], saved[3], saved[4]);
-    const auto up = project_backward(down.x, saved[0], saved[1]);
-    return {up.x, up.weight, up.bias, down.weight, down.bias, {}, {}};
+    const auto activation = static_cast<Activation>(context->saved_data["activation"].toInt());
+    const NumberType type = saved_type(context);
+    Tensor inner = saved[2];
+    Tensor gate = inner;
+    if (activation != Activation::kRelu) {
+      inner = staggered_like(saved[2]);
+      gate = staggered_like(saved[2]);
+      apply_gelu(activation, saved[2], inner, gate);
+    }
+    const auto down = project_backward(with_dense_rows(out_grads[0]), inner, saved[3], type, gate);
+    const auto up = project_backward(down.x, saved[0], saved[1], type);
+    return {up.x, up.weight, up.bias, down.weight, down.bias, {}, {}, {}};
   }
 };
 
@@ -123,13 +148,13 @@ struct FeedForward : torch::autograd::Function<FeedForward> {
 Tensor linear(const Tensor& x, const Affine& map) {
   if (map.packed) return packed_linear(x, map);
   if (!has_kernels(x)) return reference::linear(x, map);
-  return Linear::apply(with_dense_rows(x), map.weight, map.bias);
+  return Linear::apply(with_dense_rows(x), map.weight, map.bias, map.type);
 }
 
 Tensor feed_forward(const Tensor& x, const Affine& up, const Affine& down, Activation activation) {
   if (up.packed) return packed_linear(packed_linear(x, up, activation), down);
   if (!has_kernels(x)) return reference::feed_forward(x, up, down, activation);
-  return FeedForward::apply(with_dense_rows(x), up.weight, up.bias, down.weight, down.bias, activation,
+  return FeedForward::apply(with_dense_rows(x), up.weight, up.bias, down.weight, down.bias, activation, up.type,
                             at::GradMode::is_enabled());
 }
 

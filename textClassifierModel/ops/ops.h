@@ -11,21 +11,22 @@ namespace sentio::ops {
 using at::Tensor;
 using kernels::Activation;
 using kernels::Cell;
+using kernels::NumberType;
 
 // A linear layer's weights, prepacked for this processor. For inference only.
 struct Packed {
   std::shared_ptr<float> memory;
-  bool is_int8 = false;
   std::vector<kernels::Panel> panels = {};
 };
 
 // `parts` are equal, contiguous blocks of the weight's rows.
-std::shared_ptr<const Packed> pack(const std::vector<Tensor>& parts, bool is_int8);
+std::shared_ptr<const Packed> pack(const std::vector<Tensor>& parts, NumberType type);
 
 struct Affine {
   Tensor weight;                              // [out, in], or [D] for a norm
   Tensor bias;                                // [out]
   std::shared_ptr<const Packed> packed = {};  // if set, in place of the weight
+  NumberType type = NumberType::kFp32;        // of its products on the CPU; int8 only if it is packed so
   bool stays_fp32 = false;                    // where other products are in bf16
 
   // The first outputs, and the rest. A packed one splits only between its parts.
@@ -43,7 +44,8 @@ struct AttentionLayout {
   Tensor query_offsets;  // [B + 1]
   Tensor key_offsets;    // [B + 1]; where there are queries, there is a key
   int64_t heads = 1;
-  bool causal = false;  // counted from the end, so that new queries can attend to stored keys
+  bool causal = false;                  // counted from the end, so that new queries can attend to stored keys
+  NumberType type = NumberType::kFp32;  // of the products on the CPU; not int8
 };
 
 // A head scores by q·k / √d: queries [Tq, H·d], keys [Tk, H·d], values [Tk, V] → [Tq, V]

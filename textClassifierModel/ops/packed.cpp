@@ -20,19 +20,19 @@ std::shared_ptr<float> allocate(int64_t count) {
 
 }  // namespace
 
-std::shared_ptr<const Packed> pack(const std::vector<Tensor>& parts, bool is_int8) {
+std::shared_ptr<const Packed> pack(const std::vector<Tensor>& parts, NumberType type) {
   const int64_t depth = parts.front().size(1);
   const int64_t width = kernels::panel_width();
-  const int64_t panel_size = width * (kernels::words_in(depth, is_int8) + 2);
+  const int64_t panel_size = width * (kernels::words_in(depth, type) + 2);
   const int64_t panels_in_part = (parts.front().size(0) + width - 1) / width;
-  auto packed = std::make_shared<Packed>(allocate(panel_size * panels_in_part * std::ssize(parts)), is_int8);
+  auto packed = std::make_shared<Packed>(allocate(panel_size * panels_in_part * std::ssize(parts)));
   packed->panels.resize(panels_in_part * parts.size());
   parallel_each(std::ssize(packed->panels), [&](int64_t index) {
     const Tensor& part = parts[index / panels_in_part];
     const int64_t row = index % panels_in_part * width;
     const int64_t columns = std::min(width, part.size(0) - row);
     float* const weights = packed->memory.get() + index * panel_size;
-    kernels::pack_panel(matrix(part).from(row, 0), columns, depth, is_int8, weights);
+    kernels::pack_panel(matrix(part).from(row, 0), columns, depth, type, weights);
     packed->panels[index] = {weights, index / panels_in_part * part.size(0) + row, columns};
   });
   return packed;
@@ -43,9 +43,9 @@ std::array<Affine, 2> Affine::split(int64_t first_outputs) const {
   const auto biases = bias.split(sizes);
   if (!packed) {
     const auto weights = weight.split(sizes);
-    return {{{weights[0], biases[0]}, {weights[1], biases[1]}}};
+    return {{{weights[0], biases[0], {}, type}, {weights[1], biases[1], {}, type}}};
   }
-  const auto first = std::make_shared<Packed>(packed->memory, packed->is_int8);
+  const auto first = std::make_shared<Packed>(packed->memory);
   const auto rest = std::make_shared<Packed>(*first);
   for (kernels::Panel panel : packed->panels) {
     if (panel.first_column < first_outputs) {
@@ -55,15 +55,15 @@ std::array<Affine, 2> Affine::split(int64_t first_outputs) const {
       rest->panels.push_back(panel);
     }
   }
-  return {{{{}, biases[0], first}, {{}, biases[1], rest}}};
+  return {{{{}, biases[0], first, type}, {{}, biases[1], rest, type}}};
 }
 
 Tensor packed_linear(const Tensor& x, const Affine& map, std::optional<Activation> activation) {
   const Timed timed("linear, packed", 2.0 * static_cast<double>(x.numel() * map.bias.size(0)));
   const auto rows = with_dense_rows(x);
   auto out = staggered(x.size(0), map.bias.size(0), x);
-  const kernels::PackedProduct whole{matrix(rows), map.packed->panels, floats(out),         out.stride(0), x.size(0),
-                                     x.size(1),    floats(map.bias),   map.packed->is_int8, activation};
+  const kernels::PackedProduct whole{matrix(rows), map.packed->panels, floats(out), out.stride(0), x.size(0),
+                                     x.size(1),    floats(map.bias),   map.type,    activation};
   if (x.size(0) == 0) return out;
   parallel_for(std::ssize(whole.panels), 1, [&](int64_t begin, int64_t end) {
     kernels::PackedProduct part = whole;

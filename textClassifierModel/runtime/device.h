@@ -7,7 +7,7 @@ namespace sentio {
 // Where this process runs its models.
 struct Device {
   c10::Device place = c10::kCPU;
-  bool uses_bf16 = false;  // in matrix products and attention; weights and sums stay in fp32
+  bool uses_bf16 = false;  // on a GPU, in matrix products and attention; weights and sums stay in fp32
 };
 
 const Device& current_device();
