@@ -2,8 +2,8 @@
 channels:
   - conda-forge
 dependencies:
-  - gxx=14
-  - cmake=4
+  - gxx=16
+  - cmake=4.4
   - ninja=1
   - ccache=4
   - pkg-config
@@ -25,6 +25,7 @@ dependencies:
   - tesseract=5.5
   - libexif=0.6
   - libcurl=8
+  # Arrow is not yet built against OpenSSL 4.
   - openssl=3
   - libboost-devel=1.91
   - mpich=5

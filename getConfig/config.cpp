@@ -74,7 +74,7 @@ class ValueParser {
   }
 
  private:
-  bool is_among(std::string_view choices) const { return std::ranges::count(split(choices, '|'), word_) > 0; }
+  bool is_among(std::string_view choices) const { return std::ranges::contains(split(choices, '|'), word_); }
 
   Path resolve(std::string_view name) const {
     const Path path = setting_.folder / name;

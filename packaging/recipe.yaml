@@ -15,8 +15,8 @@ build:
 
 requirements:
   build:
-    - gxx_linux-64 14.*
-    - cmake 4.*
+    - gxx_linux-64 16.*
+    - cmake 4.4.*
     - ninja
     - pkg-config
   host:

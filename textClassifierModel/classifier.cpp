@@ -68,7 +68,7 @@ std::vector<TrainableParameter> Classifier::prepare_for_training(const TrainingC
   std::vector<TrainableParameter> trainable;
   for (const auto& parameter : named_parameters()) {
     const std::string& name = parameter.key();
-    const bool is_in_backbone = std::ranges::count(backbone_parameters_, name) > 0 && name != Backbone::kMark;
+    const bool is_in_backbone = std::ranges::contains(backbone_parameters_, name) && name != Backbone::kMark;
     const double factor = is_in_backbone ? backbone_->rate_factor(name, config) : reader_->rate_factor();
     parameter.value().requires_grad_(factor > 0);
     if (factor > 0) trainable.push_back({name, parameter.value(), factor});

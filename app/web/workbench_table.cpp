@@ -54,7 +54,7 @@ std::string menu_of(std::string_view key) {
 
 // Without the message's advice, as the page gives its own and has the choices in its menus.
 void add_doubt(const std::string& message, json& reply) {
-  const bool is_about_ratings = message.find(menu_of("label_map")) != std::string::npos;
+  const bool is_about_ratings = message.contains(menu_of("label_map"));
   reply["doubt"] = message.substr(0, message.find("; set “"));
   reply["doubt_about"] = is_about_ratings ? "ratings" : "columns";
 }

@@ -128,7 +128,7 @@ void check_sources(const Config& config, const Sources& sources) {
 
 bool is_bundled_sample(const std::vector<Source>& sources) {
   return std::ranges::all_of(
-      sources, [](const Source& source) { return std::ranges::count(kSampleHashes, source.content_hash()) > 0; });
+      sources, [](const Source& source) { return std::ranges::contains(kSampleHashes, source.content_hash()); });
 }
 
 }  // namespace sentio

@@ -76,7 +76,7 @@ ReviewReader::ReviewReader(Source source, const InputConfig& config, Need need, 
   if (reads_labels && !choice_.label) choose_labels(config, profile, need);
   if (choice_.label) {
     const size_t label = *choice_.label;
-    if (std::ranges::count(choice_.texts, label) > 0) {
+    if (std::ranges::contains(choice_.texts, label)) {
       source_.fail("one column cannot be both text and label; set {} and {} to two of {}", setting_name("text_column"),
                    setting_name("label_column"), numbered(columns()));
     }
@@ -210,8 +210,7 @@ std::optional<Span> ReviewReader::locate_target(const Row& row) {
   const auto target = decoded(row.cells[*choice_.target].text);
   const auto& cell = row.cells[choice_.text].text;
   auto offset = choice_.offset ? parse_number(trim_unicode(row.cells[*choice_.offset].text)) : std::nullopt;
-  if (offset && !is_verbatim_ && cell.find('&') != std::string::npos)
-    offset = offset_once_decoded(cell, target, *offset);
+  if (offset && !is_verbatim_ && cell.contains('&')) offset = offset_once_decoded(cell, target, *offset);
   const auto places = find_target(text(row), target, offset);
   if (places.empty()) {
     absent_.add(row.line);

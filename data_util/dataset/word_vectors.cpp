@@ -26,7 +26,7 @@ bool parse_numbers(std::string_view text, std::vector<float>& numbers) {
     double value = 0;  // which takes what is too small for a float
     const auto [end, error] = std::from_chars(text.data() + at, text.data() + text.size(), value);
     at = end - text.data();
-    const bool ends_word = at == text.size() || kGaps.find(text[at]) != std::string_view::npos;
+    const bool ends_word = at == text.size() || kGaps.contains(text[at]);
     if (error != std::errc() || !ends_word || !(std::abs(value) < 1e30)) return false;
     numbers.push_back(static_cast<float>(value));
   }

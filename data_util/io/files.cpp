@@ -131,7 +131,7 @@ void MappedFile::forget(std::string_view part) const {
 bool file_mentions(const fs::path& path, std::string_view text) {
   constexpr size_t kBytesSearched = 4 << 20;
   if (!fs::is_regular_file(path)) return false;
-  return MappedFile(path).bytes().substr(0, kBytesSearched).find(text) != std::string_view::npos;
+  return MappedFile(path).bytes().substr(0, kBytesSearched).contains(text);
 }
 
 MappedFile::~MappedFile() {

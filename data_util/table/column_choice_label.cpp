@@ -90,7 +90,7 @@ std::vector<size_t> likely_label_columns(std::span<const std::string> names, con
   for (size_t i = 0; i < names.size(); ++i) {
     const Meaning meaning = meanings[i];
     const auto& cells = contents[i];
-    if (meaning.role == Role::kPrediction || std::ranges::count(search.taken, i) > 0) continue;
+    if (meaning.role == Role::kPrediction || std::ranges::contains(search.taken, i)) continue;
     const bool has_name = names[i] != name_by_position(i) && names[i] != "y";
     auto evidence = std::max(evidence_of_name(names[i], meaning, cells),
                              evidence_of_values(meaning, cells, has_name, is_only_choice));

@@ -71,7 +71,7 @@ std::string joined_words(std::string name) {
 }
 
 bool is_among(std::string_view name, std::string_view words) {
-  return std::ranges::count(split(words, ' '), joined_words(fold(name))) > 0;
+  return std::ranges::contains(split(words, ' '), joined_words(fold(name)));
 }
 
 // A survey's question, whose last word says nothing: "What did you think of the product".

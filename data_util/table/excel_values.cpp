@@ -98,7 +98,7 @@ void append_escaped_xml(std::string& xml, std::string_view text) {
 }
 
 void unescape_characters(std::string& text) {
-  if (text.find("_x") == std::string::npos) return;
+  if (!text.contains("_x")) return;
   icu::UnicodeString units;  // UTF-16, since an emoji takes two escapes
   std::string_view rest = text;
   size_t at = rest.find("_x");

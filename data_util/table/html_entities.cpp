@@ -62,7 +62,7 @@ Decoded decode_after_ampersand(std::string_view text) {
 }  // namespace
 
 std::string decode_entities(std::string_view text) {
-  if (text.find('&') == std::string_view::npos) return std::string(text);
+  if (!text.contains('&')) return std::string(text);
   std::string decoded;
   for (size_t at = text.find('&'); at != std::string_view::npos; at = text.find('&')) {
     decoded += text.substr(0, at);

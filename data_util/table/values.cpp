@@ -20,7 +20,7 @@ bool is_blank(const Row& row) {
 }
 
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != std::string_view::npos; });
+  return std::ranges::any_of(parts, [&](auto part) { return text.contains(part); });
 }
 
 std::optional<double> parse_number(std::string_view text) {
@@ -36,13 +36,12 @@ bool fits_double(std::string_view number) {
   auto digits = number.substr(0, number.find_first_of("eE"));
   digits.remove_prefix(std::min(digits.find_first_not_of("+-0."), digits.size()));
   // Excel shows 15 digits, and a fraction that was printed from a double has up to 17 and a point.
-  return digits.size() <= (number.find('.') == std::string_view::npos ? 15 : 18);
+  return digits.size() <= (number.contains('.') ? 18 : 15);
 }
 
 bool looks_like_formula(std::string_view text) {
   const size_t start = text.find_first_not_of("'\t\r");
-  return start < text.size() && std::string_view("=+-@").find(text[start]) != std::string_view::npos &&
-         !parse_number(text.substr(start));
+  return start < text.size() && std::string_view("=+-@").contains(text[start]) && !parse_number(text.substr(start));
 }
 
 void append_json_string(std::string& json, std::string_view text) {

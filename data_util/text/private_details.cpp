@@ -90,7 +90,7 @@ std::optional<PrivateDetail> long_number_from(std::string_view text, size_t begi
     if (is_digit(text[at])) {
       ++digits;
       end = at + 1;
-    } else if (kGaps.find(text[at]) == std::string_view::npos) {
+    } else if (!kGaps.contains(text[at])) {
       break;
     }
   }

@@ -61,7 +61,7 @@ bool has_tokens_for_chinese(const Tokenizer& tokenizer) {
     // Twice, since a first word may gain a token for the space before it.
     const auto tokens = tokenizer.encode(to_utf8(character) + to_utf8(character));
     ++tried;
-    if (tokens.size() <= 3 && std::ranges::count(tokens, tokenizer.unknown) == 0) ++found;
+    if (tokens.size() <= 3 && !std::ranges::contains(tokens, tokenizer.unknown)) ++found;
   }
   return found * 10 > tried;
 }
@@ -109,7 +109,7 @@ bool Readability::is_plainly_readable(std::string_view text, Tokens tokens) cons
 }
 
 bool Readability::knows(const Word& word) const {
-  if (word.tokens.empty() || std::ranges::count(word.tokens, tokenizer_->unknown) > 0) return false;
+  if (word.tokens.empty() || std::ranges::contains(word.tokens, tokenizer_->unknown)) return false;
   if (!has_subwords_ || word.is_emoji || word.script == USCRIPT_LATIN) return true;
   if (is_chinese_or_japanese(word.script)) return reads_chinese_;
   // A vocabulary that was not made for a script spells its words by the letter or by the byte. A Korean letter is a

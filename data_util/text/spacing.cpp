@@ -17,7 +17,7 @@ std::string_view unescaped(std::string_view word) {
 bool attaches_to_previous_word(std::string_view word) {
   static const auto endings = split("n't 's 'm 're 've 'll 'd", ' ');
   if (word.empty()) return false;
-  return word.find_first_not_of(",.;:!?)%") == std::string_view::npos || std::ranges::count(endings, word) > 0;
+  return word.find_first_not_of(",.;:!?)%") == std::string_view::npos || std::ranges::contains(endings, word);
 }
 
 }  // namespace

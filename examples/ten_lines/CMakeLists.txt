@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(ten_lines LANGUAGES CXX)
 
 if(SENTIO_GIT_URL)

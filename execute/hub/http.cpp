@@ -93,7 +93,7 @@ std::chrono::seconds delay_asked(const Reply& reply) {
   // Such as: "resolvers";r=0;t=55, for no request left until 55 seconds from now. Every reply may have one.
   const std::string limit = reply.header("ratelimit");
   const auto fields = split(limit, ';');
-  if (reply.status == 429 && std::ranges::count(fields, "r=0") > 0) {
+  if (reply.status == 429 && std::ranges::contains(fields, "r=0")) {
     for (const auto field : fields) {
       if (field.starts_with("t=")) return seconds_in(field.substr(2));
     }

@@ -103,9 +103,10 @@ Model distil(const Model& teacher, OwnedExamples examples, const DistillationOpt
   const auto job = student_job(options, std::ssize(rows));
   const TrainingSetup setup(job, {});
   const Plan plan = plan_training(setup, teacher.schema.unit, rows);
+  const RunIdentity identity{fmt::format("{:016x}", hash), weight_settings(job, {}), plan.epochs};
   const Run run{.setup = setup,
                 .plan = plan,
-                .identity = {fmt::format("{:016x}", hash), weight_settings(job, {}), plan.epochs},
+                .identity = identity,
                 .data = {.train = rows, .valid = {}},  // it is too small to overfit, so its last epoch is its best
                 .first_model = [&] { return first_student(teacher, setup); },
                 .model_dir = options.model_dir,

@@ -45,7 +45,7 @@ Path write_sample(const Path& job, bool overwrite) {
 // Its help, and the key on the line below.
 std::string entry(std::string_view key, std::string_view value, bool is_set = true) {
   const bool is_plain = value.find_first_of("#;\"'") == std::string_view::npos && trim(value) == value;
-  const std::string_view quote = value.find('"') == std::string_view::npos ? "\"" : "'";
+  const std::string_view quote = value.contains('"') ? "'" : "\"";
   return fmt::format("\n# {0}\n{1}{2} = {3}{4}{3}\n", find_option({std::string(key), {}, {}, {}}).help,
                      is_set ? "" : "# ", key, is_plain ? "" : quote, printable(value));
 }
@@ -53,7 +53,7 @@ std::string entry(std::string_view key, std::string_view value, bool is_set = tr
 // By position, if its name would not find it again.
 std::string column_name(const ReviewReader& reader, size_t column) {
   const std::string& name = reader.columns()[column];
-  const bool is_clear = !name.empty() && printable(name) == name && name.find('"') == std::string::npos &&
+  const bool is_clear = !name.empty() && printable(name) == name && !name.contains('"') &&
                         tables::find_by_name_or_position(reader.columns(), name) == column;
   return is_clear ? name : std::to_string(column + 1);
 }

@@ -40,7 +40,7 @@ void offer_example(std::vector<TargetTally::Example>& best, const Answer& answer
   constexpr size_t kExamples = 3;
   if (best.size() == kExamples && best.back().confidence >= answer.value().confidence) return;
   auto sentence = sentence_around(answer.about, text);
-  if (std::ranges::count(best, sentence, &TargetTally::Example::sentence) > 0) return;
+  if (std::ranges::contains(best, sentence, &TargetTally::Example::sentence)) return;
   best.push_back({std::move(sentence), answer.value().confidence});
   std::ranges::stable_sort(best, std::greater(), &TargetTally::Example::confidence);
   best.resize(std::min(best.size(), kExamples));

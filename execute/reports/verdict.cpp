@@ -41,7 +41,7 @@ std::string verdict_in_words(const Report& report) {
   constexpr int kLabelsShown = 5;
   int shown = 0;
   for (const json& label : report["labels"]) {
-    if (std::ranges::count(report["rarely_found"], label["label"]) == 0 || shown == kLabelsShown) continue;
+    if (!std::ranges::contains(report["rarely_found"], label["label"]) || shown == kLabelsShown) continue;
     const auto rows = label["rows"].get<int64_t>();
     text += fmt::format("It almost never finds \"{}\": {} of {} rows.\n", printable(label["label"].get<std::string>()),
                         std::lround(label["recall"].get<double>() * static_cast<double>(rows)), rows);

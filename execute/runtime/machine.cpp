@@ -119,7 +119,7 @@ void use_cores(const MachineConfig& config) {
 std::string explain_failure(const std::exception& error) {
   const auto* of_torch = dynamic_cast<const c10::Error*>(&error);
   const std::string_view cause = of_torch ? of_torch->what_without_backtrace() : error.what();
-  const auto says = [&](std::string_view words) { return of_torch && cause.find(words) != std::string_view::npos; };
+  const auto says = [&](std::string_view words) { return of_torch && cause.contains(words); };
   const bool on_gpu = says("out of memory");
   if (!on_gpu && !says("can't allocate memory") && !dynamic_cast<const std::bad_alloc*>(&error))
     return std::string(cause);

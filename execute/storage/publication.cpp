@@ -37,7 +37,7 @@ bool config_mentions(const Path& folder, std::string_view key) {
 // A model has a vocabulary of words or the files of a pretrained tokenizer, and never both.
 bool belongs_to_model(const Path& folder, std::string_view name) {
   if (!holds_our_model(folder)) return false;
-  if (name == "config.json" || std::ranges::count(kOtherFiles, name) > 0) return true;
+  if (name == "config.json" || std::ranges::contains(kOtherFiles, name)) return true;
   if (fs::exists(folder / kIncoming) || !config_mentions(folder, "\"format_version\"")) return true;
   const bool has_subwords =
       config_mentions(folder, "\"model_type\"") || config_mentions(folder, "\"has_subwords\": true");

@@ -67,7 +67,7 @@ void Checkpoints::save(const Trainer& trainer) {
   const Path checkpoint = folder_ / fmt::format("step-{}", trainer.state().step);
   if (checkpoint == latest_) return;
   const Paths others = checkpoints_in(folder_);
-  if (fs::exists(checkpoint) && std::ranges::count(others, checkpoint) == 0) {
+  if (fs::exists(checkpoint) && !std::ranges::contains(others, checkpoint)) {
     throw InputError("{} is not sentio's, and is in a checkpoint's way; move it, or set another working_directory",
                      checkpoint.string());
   }

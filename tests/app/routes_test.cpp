@@ -148,7 +148,7 @@ TEST_CASE("the page's messages name its menus, and no flag") {
                                               "text,label\n此用户没有填写评价。,a\nfine rice,b\n", "name=a.csv"})
                                      .body)["notes"]
                          .dump();
-  CHECK(notes.find("“Every row as it stands” keeps them") != std::string::npos);
+  CHECK(notes.contains("“Every row as it stands” keeps them"));
 }
 
 TEST_CASE("other paths and methods") {

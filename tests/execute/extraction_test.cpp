@@ -56,7 +56,7 @@ TEST_CASE("an extractor learns from its own clauses that a text may have no targ
   }
   const test::Log log;
   const test::Trained trained({{"model", "extractor"}, {"head_size", "32"}}, reviews);
-  CHECK(log.text().find("clauses with none are learnt too") != std::string::npos);
+  CHECK(log.text().contains("clauses with none are learnt too"));
   CHECK(targets_in(trained.predictor(), "we came on n").empty());
   CHECK(targets_in(trained.predictor(), "we came on n; the room was great") == "room@18=1 ");
 }

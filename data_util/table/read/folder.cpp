@@ -94,7 +94,7 @@ Names tables_among(const Source& folder, const Names& files) {
 }  // namespace
 
 bool starts_as_table(std::string_view head) {
-  const bool starts_records = starts_json(head) && head.find("\":") != std::string_view::npos;
+  const bool starts_records = starts_json(head) && head.contains("\":");
   return starts_records || is_zip(head) || is_compound_file(head) || is_parquet(head);
 }
 

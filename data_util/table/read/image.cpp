@@ -27,7 +27,7 @@ int64_t count_letters(std::string_view text) {
 bool is_status_bar_or_date(const ImageLine& line, bool is_first) {
   static const std::regex clock(R"(\d:\d\d)");
   static const std::regex date(R"(\d{4} ?(-|/|\.|年) ?\d\d? ?(-|/|\.|月) ?\d)");
-  const bool has_gap = line.text.find("    ") != std::string::npos;
+  const bool has_gap = line.text.contains("    ");
   if (count_letters(line.text) > (has_gap ? 12 : 4)) return false;
   return (is_first && std::regex_search(line.text, clock)) || std::regex_search(line.text, date);
 }

@@ -17,7 +17,7 @@ bool is_prose(std::string_view text) {
   const auto is_ascii = [](unsigned char byte) { return byte <= 0x7F; };
   const auto is_lower_case = [](char letter) { return letter >= 'a' && letter <= 'z'; };
   if (!is_ascii(text.front()) || !is_ascii(text[text.size() / 2]) || !is_ascii(text.back())) return true;
-  return text.find(' ') != std::string_view::npos && std::ranges::any_of(text, is_lower_case);
+  return text.contains(' ') && std::ranges::any_of(text, is_lower_case);
 }
 
 void count_string(JsonField& field, std::string_view text) {

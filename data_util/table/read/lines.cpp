@@ -45,7 +45,7 @@ class FastTextReader : public LineReader {
     label.assign(text, start + kFastTextLabel.size(), end - start - kFastTextLabel.size());
     text.erase(start, text.find_first_not_of(" \t,", end) - start);
     if (start > 0) text = std::string(trim(text));
-    if (text.find(kFastTextLabel) != std::string::npos) source().fail_at(row.line, "it has several labels; keep one");
+    if (text.contains(kFastTextLabel)) source().fail_at(row.line, "it has several labels; keep one");
     return true;
   }
 };

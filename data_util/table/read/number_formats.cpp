@@ -80,7 +80,7 @@ NumberFormats::Format NumberFormats::built_in(size_t id) {
 NumberFormats::Format NumberFormats::parse(std::string_view code) {
   if (code.size() < 64 && has_only(code, "0")) return {kNumber, 0, static_cast<uint8_t>(code.size())};
   const auto placeholders = placeholders_of(code);
-  if (placeholders.find('[') != std::string::npos) return {kDuration};
+  if (placeholders.contains('[')) return {kDuration};
   if (placeholders.find_first_of("ymdhs") != std::string::npos) return {kDate};
   const size_t percent = placeholders.find('%');
   if (percent == std::string::npos) return {};

@@ -49,12 +49,12 @@ bool starts_markup(std::string_view text) {
 }
 
 bool starts_semeval(std::string_view text) {
-  return text.starts_with('<') && text.substr(0, 1000).find("<sentences") != std::string_view::npos;
+  return text.starts_with('<') && text.substr(0, 1000).contains("<sentences");
 }
 
 // A table or a list of texts would have "$T$" on the second line too.
 bool starts_three_lines(std::string_view text) {
-  const auto has_mark = [](Line line) { return line.text.find(kTargetMark) != std::string_view::npos; };
+  const auto has_mark = [](Line line) { return line.text.contains(kTargetMark); };
   const Line second = first_line(text.substr(first_line(text).size_with_end));
   return has_mark(first_line(text)) && !second.text.empty() && !has_mark(second);
 }

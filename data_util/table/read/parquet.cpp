@@ -43,7 +43,7 @@ class ParquetReader : public FixedColumns {
     try {
       action();
     } catch (const parquet::ParquetException& error) {
-      if (std::string_view(error.what()).find("cap exceeded") != std::string_view::npos) {
+      if (std::string_view(error.what()).contains("cap exceeded")) {
         source_.fail_at(rows_read_ + 1, "the rows from here unpack to over the limit of {} MiB; shorten their cells",
                         kMaxParquetBatchBytes / kMebibyte);
       }

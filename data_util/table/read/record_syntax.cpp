@@ -38,7 +38,7 @@ bool starts_json(std::string_view text) {
   if (!text.starts_with('{') && !text.starts_with('[')) return false;
   const auto inside = trim(text.substr(1));
   const std::string_view openings = text[0] == '{' ? R"("})" : R"("{[]/)";
-  return !inside.empty() && openings.find(inside[0]) != std::string_view::npos;
+  return !inside.empty() && openings.contains(inside[0]);
 }
 
 void refuse_near_json(const Source& source, std::string_view text) {

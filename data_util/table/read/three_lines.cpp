@@ -30,7 +30,7 @@ class ThreeLineReader : public FixedColumns {
     }
     const auto offset = std::to_string(count_code_points(std::string_view(text).substr(0, first)));
     std::string label = next_line();
-    if (label.find(kTargetMark) != std::string::npos) source_.fail_at(row.line, "its label is missing");
+    if (label.contains(kTargetMark)) source_.fail_at(row.line, "its label is missing");
     row.cells = {{std::move(text)}, {target}, {std::move(label)}, {offset, Cell::Kind::kNumber}};
     return true;
   }

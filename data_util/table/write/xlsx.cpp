@@ -25,8 +25,8 @@ size_t utf16_length(std::string_view text) {
 }
 
 int date_style(std::string_view date) {
-  if (date.find(':') == std::string_view::npos) return xlsx::kDateStyle;
-  return date.find('-') == std::string_view::npos ? xlsx::kTimeStyle : xlsx::kDateAndTimeStyle;
+  if (!date.contains(':')) return xlsx::kDateStyle;
+  return date.contains('-') ? xlsx::kDateAndTimeStyle : xlsx::kTimeStyle;
 }
 
 int number_style(const Cell& cell) {

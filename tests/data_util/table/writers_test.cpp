@@ -69,7 +69,7 @@ TEST_CASE("ids, zeros and dates survive, and a repeated name gets a suffix") {
   const auto table = open_table(path, {});
   CHECK(table->columns() == Texts{"text", "id", "Text_3", "text_2", "when", "ok", "column_7"});
   write_rows(scratch / "names.csv", {"column", "", "column"}, {});
-  CHECK(std::string(MappedFile(scratch / "names.csv").bytes()).find("column,column_2,column_3") != std::string::npos);
+  CHECK(std::string(MappedFile(scratch / "names.csv").bytes()).contains("column,column_2,column_3"));
   Row read;
   REQUIRE(table->next(read));
   const bool keeps_kinds = path.extension() == ".xlsx" || path.extension() == ".parquet";

@@ -12,7 +12,7 @@ namespace {
 // A workbook with the given rows, or whole XML, on its sheets "One" and "Two", and only the XML that a reader needs.
 Grid parse_book(const std::string& one, const std::string& two = "", const InputConfig& config = {}) {
   const auto sheet = [](const std::string& rows) {
-    const bool is_whole = rows.find("sheetData>") != std::string::npos;
+    const bool is_whole = rows.contains("sheetData>");
     return is_whole ? rows : "<worksheet><sheetData>" + rows + "</sheetData></worksheet>";
   };
   const std::map<std::string, std::string> parts{
