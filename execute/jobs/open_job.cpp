@@ -23,13 +23,20 @@ namespace {
 // What rank 0 decides for all. A max_steps of 0 is none, and the last is whether to use bf16.
 using Decision = std::tuple<std::string, int, Recipe, bool>;
 
-// The run of the newest checkpoint, or else of the folder's model.
-std::optional<RunIdentity> last_run(const Path& model_dir, const Workspace& workspace) try {
-  const Paths checkpoints = checkpoints_in(workspace.checkpoints());
-  return read_json(checkpoints.empty() ? model_file(model_dir, "report.json") : checkpoints.front() / "state.json")
-      .at("run");
-} catch (const std::exception&) {
-  return std::nullopt;
+// Those of the checkpoints, newest first, and then that of the folder's model.
+std::vector<RunIdentity> earlier_runs(const Path& model_dir, const Workspace& workspace) {
+  Paths records = checkpoints_in(workspace.checkpoints());
+  for (Path& record : records) record /= "state.json";
+  records.push_back(model_file(model_dir, "report.json"));
+  std::vector<RunIdentity> runs;
+  for (const Path& record : records) {
+    try {
+      runs.push_back(read_json(record).at("run"));
+    } catch (const std::exception&) {
+      continue;  // absent or damaged, which is reported if the run needs it
+    }
+  }
+  return runs;
 }
 
 // Whether the job would go on with the earlier run, if it trained in that run's precision.
@@ -40,22 +47,25 @@ bool could_continue(const Config& config, TrainingSetup setup, const Dataset& da
 
 // The data as an earlier release prepared it, if the job goes on with a run of that release.
 std::unique_ptr<Dataset> data_of_old_run(const Config& config, const Sources& sources, const TrainingSetup& setup,
-                                         const Tokenizer* pretrained, const std::optional<RunIdentity>& earlier) try {
-  if (config.overwrite || !earlier || earlier->recipe == kRecipe) return nullptr;
+                                         const Tokenizer* pretrained, const std::vector<RunIdentity>& earlier) try {
+  if (config.overwrite || earlier.empty() || earlier.front().recipe == kRecipe) return nullptr;
   const QuietLog quiet;
-  auto data = prepare(config, sources, pretrained, earlier->recipe);
-  if (!could_continue(config, setup, *data, *earlier)) return nullptr;
+  auto data = prepare(config, sources, pretrained, earlier.front().recipe);
+  if (!could_continue(config, setup, *data, earlier.front())) return nullptr;
   return data;
 } catch (const InputError&) {
   return nullptr;
 }
 
 // A run keeps the precision that it began in, unless the job names another for the CPU.
-void settle_precision(const Config& config, const Dataset& data, const std::optional<RunIdentity>& earlier,
+void settle_precision(const Config& config, const Dataset& data, const std::vector<RunIdentity>& earlier,
                       TrainingSetup& setup) {
   const bool on_cpu = current_device().place.is_cpu();
   const bool is_named = on_cpu && (config.precision == Precision::kFp32 || config.precision == Precision::kBf16);
-  if (!is_named && earlier && could_continue(config, setup, data, *earlier)) setup.uses_bf16 = earlier->uses_bf16;
+  if (!on_cpu) setup.uses_bf16 = config.precision == Precision::kBf16;  // the CPU that goes on may not be this one
+  const auto continued =
+      std::ranges::find_if(earlier, [&](const RunIdentity& run) { return could_continue(config, setup, data, run); });
+  if (!is_named && continued != earlier.end()) setup.uses_bf16 = continued->uses_bf16;
   if (on_cpu && setup.uses_bf16 && !kernels::has_fast_bf16()) {
     spdlog::warn("This run is in bf16, which is slow on this processor; {} fp32 starts a faster one",
                  setting_name("precision"));
@@ -75,7 +85,7 @@ OpenJob open_on_rank_zero(const Config& config, const Sources& sources, ProcessG
   const EncoderChoice choice = choose_within_budget(config, sources.train, workspace->budget_file());
   const auto pretrained = tokenizer_of_encoder(choice);
   const bool is_sample = is_bundled_sample(sources.train);
-  const auto earlier = last_run(config.model_dir, *workspace);
+  const auto earlier = earlier_runs(config.model_dir, *workspace);
   TrainingSetup setup(config, choice);
   auto data = data_of_old_run(config, sources, setup, pretrained.get(), earlier);
   if (!data) {

@@ -69,6 +69,7 @@ TEST_CASE("a run keeps the precision that it began in, unless the job names the 
   const auto [begun, other] = GENERATE(table<std::string, std::string>({{"fp32", "bf16"}, {"bf16", "fp32"}}));
   const Job job({{"precision", begun}, {"preset", "article"}, {"diff", "256"}, {"epochs", "1"}});
   job.stop_after(5);
+  if (GENERATE(false, true)) write_file(job.scratch / "model.work/checkpoints/step-5/state.json", "{");
   train(job.config({{"precision", "auto"}}));
   CHECK(job.matches_unbroken_run());
 
@@ -249,7 +250,7 @@ TEST_CASE("a model's folder holds no review, and works when moved") {
   fs::rename(job.scratch / "model", job.scratch / "moved");
   for (const auto& file : fs::recursive_directory_iterator(job.scratch / "moved")) {
     CAPTURE(file.path());
-    if (file.is_regular_file()) CHECK(MappedFile(file).bytes().find("secretword") == std::string::npos);
+    if (file.is_regular_file()) CHECK(!MappedFile(file).bytes().contains("secretword"));
   }
   CHECK(test::evaluate_with(job.scratch / "moved", job.scratch / "reviews.csv", job.config())["rows"] == 301);
   CHECK_THAT(std::string(MappedFile(job.scratch / "moved.work/reviews/mistakes.csv").bytes()),
