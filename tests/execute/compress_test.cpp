@@ -45,7 +45,7 @@ TEST_CASE("a student learns its teacher's answers from texts with no labels, and
 }
 
 TEST_CASE("an extractor is compressed to int8 alone") {
-  const test::Trained trained({{"model", "extractor"}, {"epochs", "1"}}, test::targeted_reviews(60));
+  const test::Trained trained({{"model", "extractor"}, {"epochs", "1"}, {"diff", "256"}}, test::targeted_reviews(60));
   const auto result = compress(trained.scratch / "model", test::job(trained.scratch, {{"out", "small"}}));
   CHECK((result.rows == 0 && result.after.bytes < result.before.bytes));
   const auto config = test::job(trained.scratch, {{"out", "student"}, {"student", "small"}, {"texts", "reviews.csv"}});
