@@ -36,4 +36,6 @@ if(SENTIO_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+  add_executable(make_adapter EXCLUDE_FROM_ALL tools/make_adapter.cpp)  # for tools/make_starter
+  target_link_libraries(make_adapter PRIVATE execute textClassifierModel)
 endif()

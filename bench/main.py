@@ -14,6 +14,7 @@ import ranks
 import reading
 import screenshots
 import serving
+import starter
 import targeted
 import throughput
 import training_speed
@@ -28,6 +29,9 @@ PARTS = {
     "trust": trust.measure,
     "reading": reading.measure,
     "fine-tuning-speed": fine_tuning_speed.measure,
+    "starter": starter.measure_accuracy,
+    "starter-few-labels": starter.measure_few_labels,
+    "starter-speed": starter.measure_speed,
     "tokenizing": pretrained.measure_tokenizing,
     "few-rows": pretrained.measure_few_rows,
     "fine-tuning": pretrained.measure_accuracy,

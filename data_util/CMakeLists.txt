@@ -5,7 +5,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 sentio_module(data_util
   io/files.cpp io/hash.cpp io/npz.cpp io/outputs.cpp
-  text/clauses.cpp text/folding.cpp text/passages.cpp text/private_details.cpp text/readability.cpp
+  text/clauses.cpp text/folding.cpp text/language.cpp text/passages.cpp text/private_details.cpp text/readability.cpp
   text/simplified_chinese.cpp text/spacing.cpp text/targets.cpp text/tokenizer.cpp text/vocabulary.cpp text/words.cpp
   text/tokenizers/byte_pair.cpp text/tokenizers/sentence_piece.cpp text/tokenizers/support.cpp
   text/tokenizers/tokenizer_files.cpp text/tokenizers/word_piece.cpp

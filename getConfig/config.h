@@ -118,8 +118,11 @@ struct OutputConfig {
   bool json = false;
   bool explain = false;
   std::optional<double> target_accuracy;
+  std::string target_recall;
   std::string group_by;
   std::string shard;
+
+  bool marks_rows() const { return target_accuracy || !target_recall.empty(); }
 };
 
 struct CompressionConfig {

@@ -90,7 +90,8 @@ const std::vector<OptionGroup>& table() {
     {.key = "model", .field = choice<&Config::model>(), .help = "The architecture. extractor finds the targets itself.",
      .fallback = "transformer"},
     {.key = "encoder", .field = &Config::encoder,
-     .help = "A pretrained encoder to fine-tune: a folder, or a name on the Hugging Face Hub. It sets the sizes."},
+     .help = "A pretrained encoder to fine-tune: a folder, a name on the Hugging Face Hub, or starter. "
+             "It sets the sizes."},
     {.key = "embedding_size", .field = &Config::embedding_size, .help = "The width of the embeddings and the encoder.",
      .fallback = "64", .unless = "article: 80; aen: 300; rnn_attention: 128", .range = {1, 4096}},
     {.key = "num_layers", .field = &Config::num_layers, .help = "Encoder layers.",
@@ -194,6 +195,8 @@ const std::vector<OptionGroup>& table() {
      .fallback = "false"},
     {.key = "target_accuracy", .field = &Config::target_accuracy,
      .help = "Mark the rows to check by eye, so that the rest reach this accuracy.", .range = {0.5, 1}},
+    {.key = "target_recall", .field = &Config::target_recall,
+     .help = "LABEL=SHARE, as in `negative=0.9`: mark enough rows to catch that share of the label's."},
     {.key = "group_by", .field = &Config::group_by, .help = "Sum up the labels for each value of this column."},
     {.key = "shard", .field = &Config::shard, .help = "K/N: answer only the Kth of N equal runs of the file's rows."},
   }},

@@ -28,7 +28,7 @@ function trainingCards(training) {
 async function fetchReportCards() {
   const report = await getJson("report");
   if (report) return reportCards(report);
-  const message = say("There is no report: sentio has not trained this model.", "此模型不是由 sentio 训练的，没有报告。");
+  const message = say("There is no report: this model was not trained here.", "此模型不是在这里训练的，没有报告。");
   return [html("p", { class: "soft" }, message)];
 }
 
@@ -41,6 +41,7 @@ async function showModel(status) {
   selectTask(status);
   byId("model").textContent = status.id;
   byId("sample").hidden = !status.is_sample;
+  byId("starter").hidden = !status.is_starter;
   byId("report").replaceChildren(...cards);
   byId("main").hidden = false;
   if (isFirstStatus) {

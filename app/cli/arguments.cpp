@@ -110,9 +110,12 @@ class Parser {
     };
     if (verb == kTrain || verb == kPrepare) add("JOB.ini", job_, "The job. Flags override its keys.");
     if (verb == kServe)
-      add("MODEL", command_.model, "A model's folder or Hub name, or a job. Default: the newest in model_data/.");
-    if (verb == kEvaluate || verb == kPredict || verb == kCompress)
-      add("MODEL", command_.model, "A model's folder or Hub name, or a job.")->required();
+      add("MODEL", command_.model,
+          "A model's folder or Hub name, a job, or starter. Default: the newest in model_data/, or else starter.");
+    if (verb == kCompress)
+      add("MODEL", command_.model, "A model's folder or Hub name, a job, starter:en or starter:zh.")->required();
+    if (verb == kEvaluate || verb == kPredict)
+      add("MODEL", command_.model, "A model's folder or Hub name, a job, or starter.")->required();
     if (verb == kEvaluate || verb == kAudit) add("FILE", command_.file, "Labelled reviews.")->required();
     if (verb == kInit) add("FILE", command_.file, "Labelled reviews. Default: write the bundled sample here.");
     if (verb == kPredict) {
@@ -160,7 +163,7 @@ class Parser {
     std::vector<std::string> names;
     names.reserve(kVerbs.size());
     for (const auto& verb : kVerbs) names.emplace_back(verb.name);
-    if (std::ranges::count(names, word) > 0) return;
+    if (std::ranges::contains(names, word)) return;
     throw InputError("unknown verb \"{}\"; {}", word, did_you_mean(word, names, "`sentio --help` lists them"));
   }
 
@@ -200,7 +203,7 @@ class Parser {
     if (command_.model.empty() && !folder.empty()) command_.model = "." / folder;
   }
 
-  CLI::App program_{"sentio learns from labelled reviews, Chinese or English, how their writers feel.", "sentio"};
+  CLI::App program_{"sentio tells how the writers of reviews, Chinese or English, feel.", "sentio"};
   Command command_;
   Path job_;
   std::vector<Setting> flags_;
@@ -216,8 +219,7 @@ std::string flag_of(std::string_view key) {
 
 std::string quoted_for_shell(std::string_view word) {
   const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter >= 128 ||
-           std::string_view("-_./,=:").find(letter) != std::string_view::npos;
+    return std::isalnum(letter) != 0 || letter >= 128 || std::string_view("-_./,=:").contains(letter);
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
   std::string quoted = "'";

@@ -15,7 +15,8 @@
 #include "execute/jobs/train.h"
 #include "execute/runtime/json_text.h"
 #include "execute/runtime/machine.h"
-#include "execute/tasks/model_predictor.h"
+#include "execute/storage/starter.h"
+#include "execute/tasks/load_predictor.h"
 #include "execute/tasks/task.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"
@@ -50,6 +51,14 @@ void run_init(const Command& command) {
   spdlog::info("Read it, and then run: sentio train {}", quoted_for_shell(job));
 }
 
+bool has_only_polarities(const Report& report) {
+  const auto is_polarity = [](const Report& row) {
+    return starter_labels().find(row["label"].get<std::string>()) >= 0;
+  };
+  const Report labels = report.value("labels", Report::array());
+  return !labels.empty() && std::ranges::all_of(labels, is_polarity);
+}
+
 void run_train(const Command& command, const std::shared_ptr<ProcessGroup>& group) {
   const Config& config = command.config;
   TrainHooks hooks = console_hooks();
@@ -70,6 +79,11 @@ void run_train(const Command& command, const std::shared_ptr<ProcessGroup>& grou
     print(fmt::format(
         "\nWith so few rows a pretrained encoder usually does much better, after a download:\n  {} --preset best\n",
         command.line));
+    if (has_only_polarities(report)) {
+      print(fmt::format(
+          "If the reviews are all English or all Chinese, this needs fewer still:\n  {} --encoder starter\n",
+          command.line));
+    }
   }
 }
 
@@ -127,21 +141,20 @@ void run_evaluate(const Command& command) {
   print_report(evaluate(command.model, command.file, inference_config(config), config, config), config);
 }
 
-Path newest_model() {
-  std::pair<fs::file_time_type, Path> newest{fs::file_time_type::min(), {}};
+// The newest in model_data/, or else starter.
+Path default_model() {
+  std::pair<fs::file_time_type, Path> newest{fs::file_time_type::min(), kStarter};
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator("model_data", absent)) {
     const Path folder = entry.is_directory() && entry.path().filename() != "previous" ? entry.path() : "model_data";
     const auto written = fs::last_write_time(folder / "config.json", absent);
     if (!absent) newest = std::max(newest, {written, folder});
   }
-  if (newest.second.empty())
-    throw InputError("there is no model in model_data/; name its folder, or start with `sentio init`");
   return newest.second;
 }
 
 void run_serve(const Command& command) {
-  const Path folder = command.model.empty() ? newest_model() : command.model;
+  const Path folder = command.model.empty() ? default_model() : command.model;
   ServerConfig config = command.config;
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has started
   if (const char* key = std::getenv("SENTIO_API_KEY"); key && config.api_key.empty()) config.api_key = key;

@@ -7,7 +7,7 @@
 #include "execute/jobs/train.h"
 #include "execute/runtime/json_text.h"
 #include "execute/runtime/machine.h"
-#include "execute/tasks/model_predictor.h"
+#include "execute/tasks/load_predictor.h"
 #include "execute/tasks/task.h"
 #include "getConfig/input_error.h"
 

@@ -126,7 +126,7 @@ void LabelFormat::append_json_line(const Query& query, const Prediction& predict
 json LabelFormat::api_answer(const Query& /*query*/, const Prediction& prediction, ScoreOptions options) const {
   const auto scores = scores_by(options.function, prediction.value());
   std::vector<size_t> order(scores.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, std::greater(), [&](size_t label) { return scores[label]; });
   order.resize(std::min(order.size(), options.top_k));
   json list = json::array();

@@ -10,8 +10,7 @@ PredictionWriter::PredictionWriter(const Schema& schema, const OutputConfig& out
     : labels_(schema.labels()),
       output_(output),
       print_(std::move(print)),
-      format_(
-          make_format(schema, {.needs_review = output.target_accuracy.has_value(), .explanation = output.explain})) {
+      format_(make_format(schema, {.needs_review = output.marks_rows(), .explanation = output.explain})) {
   if (!output.out.empty() && format_->has_table_of_targets()) {
     table_of_targets_ = Path(output.out).replace_extension(".targets" + output.out.extension().string());
   }

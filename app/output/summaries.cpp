@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "execute/runtime/json_text.h"
@@ -21,6 +22,13 @@ constexpr size_t kTargetsShown = 20;
 std::string excerpt(std::string_view text) {
   constexpr int64_t kLetters = 60;
   return fmt::format("{:.{}}{}", printable(text), kLetters, count_code_points(text) > kLetters ? "…" : "");
+}
+
+std::string targets_in_words(const OutputConfig& config) {
+  std::vector<std::string> targets;
+  if (config.target_accuracy) targets.push_back(fmt::format("accuracy of {}", *config.target_accuracy));
+  if (!config.target_recall.empty()) targets.push_back("recall of " + printable(config.target_recall));
+  return fmt::to_string(fmt::join(targets, " and "));
 }
 
 }  // namespace
@@ -44,10 +52,9 @@ std::string prediction_summary(const PredictionSummary& summary, const Format& f
     text += fmt::format("  {}: {}\n", excerpt(target), format.shares({counts}));
   }
   if (targets.size() > kTargetsShown) text += fmt::format("  and {} rarer targets\n", targets.size() - kTargetsShown);
-  if (const int64_t texts = count_all(summary.counts) - summary.counts.unanswered;
-      config.target_accuracy && texts > 0) {
-    text += fmt::format("{} of them ({:.1f}%) are marked for a person to check, for a target accuracy of {}\n",
-                        summary.to_review, 100.0 * summary.to_review / texts, *config.target_accuracy);
+  if (const int64_t texts = count_all(summary.counts) - summary.counts.unanswered; config.marks_rows() && texts > 0) {
+    text += fmt::format("{} of them ({:.1f}%) are marked for a person to check, for a target {}\n", summary.to_review,
+                        100.0 * summary.to_review / texts, targets_in_words(config));
   }
   return text;
 }

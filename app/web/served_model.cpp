@@ -10,7 +10,7 @@
 #include "app/web/http.h"
 #include "execute/runtime/machine.h"
 #include "execute/storage/model_folder.h"
-#include "execute/tasks/model_predictor.h"
+#include "execute/tasks/load_predictor.h"
 #include "execute/tasks/task.h"
 
 namespace sentio {
@@ -59,7 +59,7 @@ ServedModel::ServedModel(Path name, const InferenceConfig& config) : name_(std::
 
 std::shared_ptr<const LoadedModel> ServedModel::load() const {
   // Not mapped, so that writing over the file harms nothing.
-  auto predictor = std::make_unique<ModelPredictor>(load_for_prediction(name_, config_, /*maps_file=*/false));
+  auto predictor = load_predictor(name_, config_, /*maps_file=*/false);
   predictor->predict(std::array{Query{"a", {0, 1}}});  // which throws if its scores are not numbers
   const Schema schema = predictor->schema();
   const auto last = current();

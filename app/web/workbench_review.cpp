@@ -44,7 +44,8 @@ Response show_status(const WorkbenchRequest& request) {
     status.update({{"version", loaded->version},
                    {"labels", predictor.schema().labels().names()},
                    {"is_calibrated", predictor.info().calibration.rows > 0},
-                   {"is_sample", predictor.info().is_sample}});
+                   {"is_sample", predictor.info().is_sample},
+                   {"is_starter", predictor.info().is_starter}});
   }
   return json_response(status);
 }

@@ -122,7 +122,7 @@ std::vector<std::vector<int64_t>> group_by_tokens(const std::vector<int64_t>& le
 
   // The longest text goes to the lightest group, and so on down.
   std::vector<int64_t> texts(lengths.size());
-  std::iota(texts.begin(), texts.end(), 0);
+  std::ranges::iota(texts, 0);
   std::ranges::stable_sort(texts, std::greater(), [&](int64_t text) { return lengths[text]; });
   using Load = std::pair<int64_t, size_t>;  // tokens, group
   std::priority_queue<Load, std::vector<Load>, std::greater<>> loads;

@@ -180,7 +180,7 @@ size_t ReviewReader::only_choice(const std::vector<size_t>& likely, std::string_
         "it reads as one column of texts, with no labels; give it a column of labels and the header text,label");
   }
   std::vector<size_t> unused(columns().size());
-  std::iota(unused.begin(), unused.end(), 0);
+  std::ranges::iota(unused, 0);
   for (const size_t column : choice_.texts) std::erase(unused, column);
   source_.fail("{}no column looks like the {}; set {} to one of {}", is_text ? "" : "it has no labels: ", what, setting,
                with_examples(unused, columns(), rows_.sample()));

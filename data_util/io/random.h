@@ -27,7 +27,7 @@ constexpr bool chance(uint64_t seed, double probability) {
 // 0 to count - 1 in an order that, unlike std::shuffle's, is the same with every standard library.
 inline std::vector<int64_t> permutation(int64_t count, uint64_t seed) {
   std::vector<int64_t> order(count);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   for (int64_t i = count - 1; i > 0; --i) std::swap(order[i], order[mix(seed, i) % (i + 1)]);
   return order;
 }

@@ -5,10 +5,14 @@
 #include "data_util/io/hash.h"
 #include "data_util/io/outputs.h"
 #include "data_util/io/quiet_log.h"
+#include "data_util/text/language.h"
 #include "execute/prediction/model.h"
 #include "execute/runtime/machine.h"
 #include "execute/storage/model_folder.h"
+#include "execute/storage/starter.h"
 #include "execute/training/run_identity.h"
+#include "getConfig/input_error.h"
+#include "getConfig/setting_name.h"
 #include "textClassifierModel/backbones/architecture.h"
 
 namespace sentio {
@@ -26,23 +30,15 @@ struct Survey {
   Unit unit = {};
   int64_t rows = 0;  // a text's targets make one
   int64_t words = 0;
-  int64_t chinese = 0;  // characters
-  int64_t ascii = 0;    // words
-  int64_t english = 0;  // its commonest words
+  LanguageCounts languages;
+  int64_t chinese_rows = 0;
 };
 
 void count_words(const std::vector<std::string_view>& words, const ModelConfig& model, Survey& survey) {
-  static const Vocabulary common_english("the\nand\nis\nwas\nit\nthis\nof\nto\nnot\nwith\nvery\nbut\nyou\nthat\n");
   const bool truncates = model.long_text == LongText::kTruncate;
   ++survey.rows;
   survey.words += truncates ? std::min<int64_t>(words.size(), model.sentence_size) : std::ssize(words);
-  for (const auto word : words) {
-    size_t at = 0;
-    const char32_t letter = next_letter(word, at);
-    if (letter >= U'一' && letter <= U'\u9FFF') ++survey.chinese;
-    if (letter >= 'a' && letter <= 'z') ++survey.ascii;
-    if (common_english.word2num(word) >= 0) ++survey.english;
-  }
+  survey.languages.add(words);
 }
 
 Survey survey_data(const std::vector<Source>& sources, const InputConfig& input, const ModelConfig& model) {
@@ -54,7 +50,9 @@ Survey survey_data(const std::vector<Source>& sources, const InputConfig& input,
     const uint64_t text = hash_text(row.text);
     const bool is_another_target = row.target && text == last_text;
     last_text = text;
-    if (!is_another_target) count_words(splitter.split(row.text), model, survey);
+    if (is_another_target) return true;
+    count_words(splitter.split(row.text), model, survey);
+    if (is_chinese(row.text)) ++survey.chinese_rows;
     return true;
   };
   const QuietLog quiet;  // prepare is about to say the same
@@ -66,16 +64,28 @@ Survey survey_data(const std::vector<Source>& sources, const InputConfig& input,
 std::pair<std::string_view, std::vector<Candidate>> candidates_for(const Survey& survey) {
   constexpr int64_t kBase = 85'000'000;
   const Candidate small_multilingual{"sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", kBase / 4, 470};
-  if (survey.chinese * 2 > survey.words && survey.english * 100 < survey.words) {
+  const auto [chinese, common_chinese, latin, english] = survey.languages;
+  if (chinese * 2 > survey.words && english * 100 < survey.words) {
     return {"Chinese", {{"google-bert/bert-base-chinese", kBase, 410}, small_multilingual}};
   }
-  if (survey.chinese * 20 < survey.words && survey.english * 20 > survey.words && survey.ascii * 2 > survey.words) {
+  if (chinese * 20 < survey.words && english * 20 > survey.words && latin * 2 > survey.words) {
     return {"English",
             {{"FacebookAI/roberta-base", kBase, 500},
              {"distilbert/distilbert-base-uncased", kBase / 2, 270},
              {"sentence-transformers/all-MiniLM-L6-v2", kBase / 8, 90}}};
   }
   return {"mixed or other", {{"FacebookAI/xlm-roberta-base", kBase, 1120}, small_multilingual}};
+}
+
+std::string starter_part_for(const Survey& survey) {
+  constexpr int64_t kStrayRowsOneIn = 10;
+  const int64_t other_rows = survey.rows - survey.chinese_rows;
+  if (survey.chinese_rows * kStrayRowsOneIn <= survey.rows) return std::string(kEnglishStarter.name);
+  if (other_rows * kStrayRowsOneIn <= survey.rows) return std::string(kChineseStarter.name);
+  throw InputError(
+      "starter is fine-tuned in one language, and {} of the {} texts are Chinese; train each language apart, or set "
+      "{} to best with no encoder",
+      survey.chinese_rows, survey.rows, setting_name("preset"));
 }
 
 // What a job would take with one encoder.
@@ -100,8 +110,9 @@ EncoderChoice choose(const Config& config, const std::vector<Source>& train,
   const Survey survey = survey_data(train, config, config);
   auto [language, candidates] = candidates_for(survey);
   if (!config.encoder.empty()) {
-    const Architecture named(read_model_config(files_of_model(config.encoder), config.encoder));
-    candidates = {{config.encoder, weights_in_layers(named.fit({}))}};
+    const std::string name = is_starter(config.encoder) ? starter_part_for(survey) : config.encoder;
+    const Architecture named(read_model_config(name));
+    candidates = {{name, weights_in_layers(named.fit({}))}};
   }
   const double speed = flops_per_second(TrainingSetup(config, {candidates.front().name, {}}).uses_bf16);
   const double budget = time_budget ? 0.9 * static_cast<double>(time_budget->count()) : HUGE_VAL;
@@ -142,7 +153,7 @@ EncoderChoice choose_within_budget(const Config& config, const std::vector<Sourc
     stored = {{"encoder", encoder}, {"max_steps", max_steps ? json(*max_steps) : json()}, {"job", job_hash}};
     write_file(record, stored.dump(2));
   }
-  if (choice.encoder.empty()) choice.encoder = stored.at("encoder").get<std::string>();
+  if (choice.encoder.empty() || is_starter(choice.encoder)) choice.encoder = stored.at("encoder").get<std::string>();
   if (!stored.at("max_steps").is_null()) choice.max_steps = stored["max_steps"].get<int>();
   return choice;
 }

@@ -6,8 +6,9 @@
 #include "data_util/io/outputs.h"
 #include "execute/hub/hub.h"
 #include "execute/reports/findings.h"
+#include "execute/storage/starter.h"
 #include "execute/storage/workspace.h"
-#include "execute/tasks/model_predictor.h"
+#include "execute/tasks/load_predictor.h"
 #include "execute/tasks/task.h"
 #include "getConfig/input_error.h"
 #include "getConfig/setting_name.h"
@@ -39,7 +40,7 @@ std::unique_ptr<Scorer> score_file(const Predictor& predictor, const Path& file,
 // In the working directory, and never inside a model's folder, which must hold no review.
 Path default_folder(const Path& model, const Path& file) {
   const Path name = file == "-" ? "input" : fs::weakly_canonical(file).stem();
-  if (is_hub_name(model)) {
+  if (is_hub_name(model) || is_starter(model) || starter_part_named(model) != nullptr) {
     const Path without_revision = model.native().substr(0, model.native().find('@'));
     return working_directory_for("model_data" / without_revision.filename()) / name;
   }

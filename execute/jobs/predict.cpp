@@ -6,6 +6,7 @@
 
 #include "data_util/dataset/review_reader.h"
 #include "data_util/table/read/formats.h"
+#include "execute/jobs/review_rule.h"
 #include "execute/tasks/task.h"
 #include "getConfig/input_error.h"
 #include "getConfig/setting_name.h"
@@ -16,16 +17,6 @@ namespace {
 
 constexpr size_t kMostGroups = 10'000;
 constexpr size_t kWordsExplained = 10;
-
-// Answers at or below this confidence are marked for review.
-double review_cutoff(const Calibration& calibration, double target) {
-  if (const auto cutoff = calibration.cutoff_for(target)) return cutoff->confidence;
-  spdlog::warn(
-      "The model's {} held-out rows cannot support an accuracy of {}, so every row is marked. Lower the "
-      "target, or train on more labelled rows",
-      calibration.rows, target);
-  return 1;
-}
 
 void add_to(LabelCounts& counts, const Prediction& prediction) {
   if (prediction.is_unreadable) {
@@ -48,10 +39,7 @@ class PredictionJob {
         summary_{no_counts_, TargetTally(predictor.schema().labels().size(), sink.wants_quotes())} {
     const Task& task = task_of(predictor.schema());
     if (output.explain) task.require_one_label(setting_name("explain"), "each of those has a confidence");
-    if (output.target_accuracy) {
-      task.require_one_label(setting_name("target_accuracy"), "each of those has a confidence");
-      cutoff_ = review_cutoff(predictor.info().calibration, *output.target_accuracy);
-    }
+    if (output.marks_rows()) review_rule_.emplace(predictor, output);
     sink.start(columns);
   }
 
@@ -72,10 +60,8 @@ class PredictionJob {
 
  private:
   void annotate(const Query& query, Prediction& prediction) const {
-    if (cutoff_ && prediction.is_unreadable) prediction.needs_review = true;
+    if (review_rule_) prediction.needs_review = review_rule_->marks(query, prediction);
     if (!prediction.has_label()) return;
-    if (cutoff_)
-      prediction.needs_review = prediction.value().confidence <= *cutoff_ || predictor_.is_unfamiliar(query.text);
     if (explains_) prediction.explanation = predictor_.explain(query, prediction, kWordsExplained);
   }
 
@@ -100,7 +86,7 @@ class PredictionJob {
 
   const Predictor& predictor_;
   bool explains_;
-  std::optional<double> cutoff_;
+  std::optional<ReviewRule> review_rule_;
   PredictionSink& sink_;
   LabelCounts no_counts_;
   PredictionSummary summary_;

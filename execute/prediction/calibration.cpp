@@ -8,6 +8,8 @@
 namespace sentio {
 namespace {
 
+constexpr int kLeastRecall = 50;  // percent
+
 // The log loss has one minimum in the temperature: where the logit that the model expects equals the true label's.
 double fit_temperature(const std::vector<Logits>& logits, const std::vector<int32_t>& true_labels) {
   // Label smoothing, worth one row, keeps a few rows that are all right from making the model certain.
@@ -30,6 +32,17 @@ double fit_temperature(const std::vector<Logits>& logits, const std::vector<int3
     }
   }
   return low;
+}
+
+// Conformal quantiles: of n scores, the one of rank ⌊(1 - recall)(n + 1)⌋ from the lowest.
+std::vector<float> thresholds_for_recall(std::vector<float> scores) {
+  std::ranges::sort(scores);
+  std::vector<float> thresholds;
+  for (int percent = kLeastRecall; percent < 100; ++percent) {
+    const size_t rank = (100 - percent) * (scores.size() + 1) / 100;
+    thresholds.push_back(rank == 0 ? 0 : scores[rank - 1]);
+  }
+  return thresholds;
 }
 
 }  // namespace
@@ -61,14 +74,23 @@ std::optional<Cutoff> Calibration::cutoff_for(double accuracy) const {
   return std::nullopt;
 }
 
+float Calibration::threshold_for(int32_t label, double recall) const {
+  if (label >= std::ssize(recall_thresholds)) return 0;
+  const auto index = static_cast<int64_t>(std::ceil(100 * recall - 1e-9)) - kLeastRecall;
+  return index < std::ssize(recall_thresholds[label]) ? recall_thresholds[label][index] : 0;
+}
+
 Calibration calibrate(const std::vector<Logits>& logits, const std::vector<int32_t>& true_labels) {
   if (true_labels.empty()) return {};
   Calibration calibration{fit_temperature(logits, true_labels), std::ssize(true_labels), {}};
-  std::vector<std::pair<double, bool>> answers;  // confidence, wrong
+  std::vector<std::pair<double, bool>> answers;                        // confidence, wrong
+  std::vector<std::vector<float>> true_scores(logits.front().size());  // by label
   for (size_t row = 0; row < true_labels.size(); ++row) {
     const auto scores = softmax(logits[row], calibration.temperature);
     answers.emplace_back(std::ranges::max(scores), best_label(scores) != true_labels[row]);
+    true_scores[true_labels[row]].push_back(scores[true_labels[row]]);
   }
+  for (const auto& scores : true_scores) calibration.recall_thresholds.push_back(thresholds_for_recall(scores));
   std::ranges::sort(answers, std::greater());
 
   // A cutoff at each error while they are few, and then at every 5% more of them.

@@ -26,8 +26,15 @@ struct Calibration {
   int64_t rows = 0;
   std::vector<Cutoff> cutoffs;  // from the most confident down
 
+  // For each label, and each recall from 50% to 99%: the score that so many of the label's rows reach, or 0 if they are
+  // too few to tell.
+  std::vector<std::vector<float>> recall_thresholds = {};
+
   // The lowest cutoff above which answers reach `accuracy`, if the rows are enough to show one.
   std::optional<Cutoff> cutoff_for(double accuracy) const;
+
+  // The score for `label` that a share `recall` of its rows reach; 0 if that is not known.
+  float threshold_for(int32_t label, double recall) const;
 };
 
 // Temperature scaling, from the logits of held-out rows.

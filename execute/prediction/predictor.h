@@ -14,6 +14,7 @@ struct ModelInfo {
   bool truncates = false;  // long texts, unless a query says otherwise
   Precision precision = Precision::kFp32;
   bool is_sample = false;  // trained on the bundled sample alone
+  bool is_starter = false;
   Calibration calibration;
 };
 

@@ -2,15 +2,20 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "data_util/text/tokenizers/subwords.h"
 #include "execute/prediction/model.h"
 #include "execute/storage/load_options.h"
+#include "execute/storage/safetensors.h"
 
 // Models in the layout of Hugging Face's transformers.
 namespace sentio {
 
+struct Family;
+
+// Under the names that transformers uses today, with the file that they are from. Throws InputError.
+std::pair<NamedTensors, Path> read_pretrained_weights(const Path& model, const Family& family);
+
 // A model with its weights, under the head of ours that `head` describes or else the standard one. Throws InputError.
-Model load_pretrained(const FileFinder& find, const nlohmann::json& stored, const std::optional<ModelConfig>& head,
+Model load_pretrained(const Path& name, const nlohmann::json& stored, const std::optional<ModelConfig>& head,
                       const LoadOptions& options);
 
 // The pretrained `encoder`, a folder or a Hub name, under new layers whose weights follow from `seed`.

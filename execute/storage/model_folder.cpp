@@ -5,6 +5,7 @@
 #include "execute/hub/hub.h"
 #include "execute/runtime/json_text.h"
 #include "execute/storage/hugging_face.h"
+#include "execute/storage/starter.h"
 #include "execute/storage/weights.h"
 #include "getConfig/input_error.h"
 #include "getConfig/options.h"
@@ -13,7 +14,7 @@
 namespace sentio {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cutoff, confidence, rows, errors)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, temperature, rows, cutoffs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Calibration, temperature, rows, cutoffs, recall_thresholds)
 
 namespace {
 
@@ -52,6 +53,13 @@ ModelConfig checked_config(const json& stored, const Path& path) {
   return make_config(settings);
 }
 
+FileFinder files_of_encoder(const StarterPart& part) try {
+  return hub_files(std::string(part.encoder));
+} catch (const InputError& error) {
+  throw InputError("starter needs {}, about {} MB to download once; a folder cannot stand in for it. {}",
+                   part.encoder.substr(0, part.encoder.find('@')), part.megabytes, error.what());
+}
+
 // A student has its teacher's.
 std::shared_ptr<Tokenizer> tokenizer_in(const Path& folder, const json& stored) {
   if (stored.value("has_subwords", false)) return load_subword_tokenizer(files_of_model(folder));
@@ -77,14 +85,19 @@ Model load_from_scratch_model(const Path& folder, const json& stored, const Load
 }  // namespace
 
 FileFinder files_of_model(const Path& name) {
+  if (is_starter(name)) {
+    throw InputError("starter has a model for each language, and this takes one: name {} or {}", kEnglishStarter.name,
+                     kChineseStarter.name);
+  }
+  if (const StarterPart* part = starter_part_named(name)) return files_of_encoder(*part);
   if (is_hub_name(name)) return hub_files(name);
   return [name](std::string_view file) {
     return fs::exists(model_file(name, file)) ? std::optional(model_file(name, file)) : std::nullopt;
   };
 }
 
-json read_model_config(const FileFinder& find, const Path& name) {
-  const auto path = find("config.json");
+json read_model_config(const Path& name) {
+  const auto path = files_of_model(name)("config.json");
   if (!path) {
     throw InputError("{} holds no model; {}", name.string(),
                      fs::exists(name / kMetricsFile)
@@ -96,6 +109,11 @@ json read_model_config(const FileFinder& find, const Path& name) {
   if (stored.contains("format_version") && stored["format_version"] > kFormatVersion) {
     throw InputError("{} has format version {}, and this sentio reads up to {}; upgrade sentio", path->string(),
                      stored["format_version"].dump(), kFormatVersion);
+  }
+  if (starter_part_named(name) != nullptr) {
+    stored.erase("architectures");  // the adapter adds the head that the encoder lacks
+    stored.update(starter_labels().as_maps());
+    stored["precision"] = word_for(Precision::kInt8);
   }
   return stored;
 }
@@ -120,8 +138,7 @@ void save_model(const Model& model, const Path& folder) {
 }
 
 Model load_model(const Path& name, LoadOptions options) {
-  const auto find = files_of_model(name);
-  const json stored = read_model_config(find, name);
+  const json stored = read_model_config(name);
   try {
     if (options.precision == Precision::kAuto) {
       const bool runs_in_int8 = options.only_predicts && stored.contains("precision") && stored["precision"] == "int8";
@@ -133,7 +150,7 @@ Model load_model(const Path& name, LoadOptions options) {
       for (const auto* key : {"embedding_size", "num_layers", "num_heads", "diff"}) settings.erase(key);
       head = checked_config(settings, name / "config.json");
     }
-    Model model = stored.contains("model_type") ? load_pretrained(find, stored, head, options)
+    Model model = stored.contains("model_type") ? load_pretrained(name, stored, head, options)
                                                 : load_from_scratch_model(name, stored, options);
     model.precision = options.precision;
     model.calibration = stored.value("calibration", Calibration());

@@ -13,11 +13,11 @@ namespace sentio {
 
 inline constexpr int kFormatVersion = 5;
 
-// The files of the model in a folder, or of one on the Hugging Face Hub.
+// The files of the model in a folder, or of one on the Hugging Face Hub. For a part of starter, its encoder's.
 FileFinder files_of_model(const Path& name);
 
 // Its config.json. Throws InputError.
-nlohmann::json read_model_config(const FileFinder& find, const Path& name);
+nlohmann::json read_model_config(const Path& name);
 
 // Writes the files that load_model needs.
 void save_model(const Model& model, const Path& folder);

@@ -56,12 +56,14 @@ at::Tensor view_tensor(const json& entry, std::string_view data, const std::shar
   if (count == 0) return at::empty(shape, type->second);
   // Older files do not align their tensors, which no processor that we run on minds.
   const auto bytes = data.substr(begin, end - begin);
-  return at::from_blob(
-      const_cast<char*>(bytes.data()), shape, [file, bytes](void*) { file->forget(bytes); }, type->second);
+  const auto forget = [file, bytes](void* /*start*/) {
+    if (file) file->forget(bytes);
+  };
+  return at::from_blob(const_cast<char*>(bytes.data()), shape, forget, type->second);
 }
 
-NamedTensors view_tensors(const std::shared_ptr<MappedFile>& file) {
-  auto bytes = file->bytes();
+// `file` holds the bytes, unless it is null.
+NamedTensors view_tensors(std::string_view bytes, const std::shared_ptr<MappedFile>& file) {
   uint64_t header_size = 0;
   bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&header_size), sizeof(header_size)));
   if (header_size > std::min<uint64_t>(bytes.size(), kLargestHeader)) throw std::runtime_error("it has no header");
@@ -107,10 +109,14 @@ void write_safetensors(const Path& path, const NamedTensors& tensors) {
 NamedTensors read_safetensors(const Path& path) {
   const auto file = std::make_shared<MappedFile>(path);
   try {
-    return view_tensors(file);
+    return view_tensors(file->bytes(), file);
   } catch (const std::exception& error) {
     throw InputError("{} is damaged: {}", path.string(), error.what());
   }
+}
+
+NamedTensors view_safetensors(std::string_view bytes) {
+  return view_tensors(bytes, nullptr);
 }
 
 const at::Tensor& require_tensor(const NamedTensors& from, const std::string& name, at::IntArrayRef shape,

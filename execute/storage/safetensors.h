@@ -22,6 +22,9 @@ void write_safetensors(const Path& path, const NamedTensors& tensors);
 // The tensors are read-only views of the mapped file. Throws InputError for a file that is damaged.
 NamedTensors read_safetensors(const Path& path);
 
+// The same for a file that the program holds.
+NamedTensors view_safetensors(std::string_view bytes);
+
 // Throws InputError, naming `source`, if it is missing or has another shape.
 const at::Tensor& require_tensor(const NamedTensors& from, const std::string& name, at::IntArrayRef shape,
                                  const Path& source);

@@ -7,34 +7,37 @@
 namespace sentio {
 namespace {
 
-// A smaller or narrower matrix would gain nothing from int8 or from packing, and a head's last layer would lose.
-bool is_large(const Tensor& weight) {
-  return weight.dim() == 2 && weight.numel() >= 16384 && std::min(weight.size(0), weight.size(1)) >= 32;
-}
-
 ops::NumberType number_type_of(Precision precision) {
   if (precision == Precision::kInt8) return ops::NumberType::kInt8;
   return precision == Precision::kBf16 ? ops::NumberType::kBf16 : ops::NumberType::kFp32;
 }
 
-// In floats. Those that the file has as such are not copied.
-Tensor take(NamedTensors& stored, const std::string& name, at::IntArrayRef shape, const Path& source) {
+}  // namespace
+
+bool is_large(const Tensor& weight) {
+  return weight.dim() == 2 && weight.numel() >= 16384 && std::min(weight.size(0), weight.size(1)) >= 32;
+}
+
+void add_in_int8(NamedTensors& stored, const std::string& name, const Tensor& matrix) {
+  const Tensor scale = matrix.abs().amax(1, /*keepdim=*/true).clamp_min(1e-30) / 127;
+  stored[name + ".scale"] = scale;
+  stored[name] = (matrix / scale).round_().to(at::kChar);
+}
+
+Tensor take_in_fp32(NamedTensors& stored, const std::string& name, at::IntArrayRef shape, const Path& source) {
   require_tensor(stored, name, shape, source);
   const Tensor tensor = std::move(stored.extract(name).mapped());
   if (tensor.scalar_type() != at::kChar) return tensor.to(at::kFloat).contiguous();
-  return tensor.to(at::kFloat).mul_(require_tensor(stored, name + ".scale", {shape[0], 1}, source));
+  const Tensor scale = require_tensor(stored, name + ".scale", {shape[0], 1}, source);
+  stored.erase(name + ".scale");
+  return tensor.to(at::kFloat).mul_(scale);
 }
-
-}  // namespace
 
 NamedTensors tensors_to_store(const Model& model) {
   NamedTensors tensors = model.classifier->weights();
   if (model.precision != Precision::kInt8) return tensors;
   for (const auto& [name, weight] : model.classifier->weights()) {
-    if (!is_large(weight)) continue;
-    const Tensor scale = weight.abs().amax(1, /*keepdim=*/true).clamp_min(1e-30) / 127;
-    tensors[name + ".scale"] = scale;
-    tensors[name] = (weight / scale).round_().to(at::kChar);
+    if (is_large(weight)) add_in_int8(tensors, name, weight);
   }
   return tensors;
 }
@@ -52,7 +55,7 @@ void load_weights(Classifier& classifier, NamedTensors stored, const Path& sourc
     auto shape = parameter.sizes().vec();
     shape[0] /= std::ssize(names.at(item.key()));
     std::vector<Tensor> parts;
-    for (const auto& name : names.at(item.key())) parts.push_back(take(stored, name, shape, source));
+    for (const auto& name : names.at(item.key())) parts.push_back(take_in_fp32(stored, name, shape, source));
     const auto is_finite = [](const Tensor& part) { return part.sum().isfinite().item<bool>(); };
     if (options.checks_weights && !std::ranges::all_of(parts, is_finite)) {
       throw InputError("{} holds weights that are not numbers; train the model again", source.string());
@@ -74,7 +77,7 @@ void load_weights(Classifier& classifier, NamedTensors stored, const Path& sourc
 void load_some_weights(Classifier& classifier, NamedTensors stored, const Path& source,
                        const std::function<bool(const std::string&)>& is_wanted) {
   for (const auto& [name, weight] : classifier.weights()) {
-    if (is_wanted(name)) weight.copy_(take(stored, name, weight.sizes(), source));
+    if (is_wanted(name)) weight.copy_(take_in_fp32(stored, name, weight.sizes(), source));
   }
 }
 

@@ -1,6 +1,5 @@
 #include "execute/tasks/model_predictor.h"
 
-#include "execute/runtime/machine.h"
 #include "execute/storage/model_folder.h"
 #include "execute/tasks/task.h"
 #include "textClassifierModel/runtime/device.h"
@@ -60,20 +59,20 @@ AttentionMap ModelPredictor::map_attention(const Query& query, int64_t layer, in
   return task_.map_attention(model_, with_explicit_keep(query), layer, head);
 }
 
+Precision precision_to_load(const MachineConfig& machine) {
+  const auto& [place, uses_bf16] = current_device();
+  if (place.is_cpu()) return machine.precision;
+  return uses_bf16 ? Precision::kBf16 : Precision::kFp32;
+}
+
 Model load_for_prediction(const Path& name, const InferenceConfig& config, bool maps_file) {
-  LoadOptions options{.only_predicts = true, .maps_file = maps_file, .checks_weights = !maps_file};
-  options.precision = config.machine.precision;
-  if (const auto& [place, uses_bf16] = current_device(); !place.is_cpu()) {
-    options.precision = uses_bf16 ? Precision::kBf16 : Precision::kFp32;
-  }
+  const LoadOptions options{.only_predicts = true,
+                            .precision = precision_to_load(config.machine),
+                            .maps_file = maps_file,
+                            .checks_weights = !maps_file};
   Model model = load_model(name, options);
   if (config.long_text && task_of(model.schema).allows_truncation()) model.config.long_text = *config.long_text;
   return model;
-}
-
-std::unique_ptr<Predictor> open_predictor(const Path& name, const InferenceConfig& config) {
-  use_machine(config.machine);
-  return std::make_unique<ModelPredictor>(load_for_prediction(name, config, /*maps_file=*/true));
 }
 
 }  // namespace sentio

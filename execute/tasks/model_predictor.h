@@ -28,11 +28,11 @@ class ModelPredictor : public Predictor {
   ModelInfo info_;
 };
 
+// On the current device. `auto` means as the model is stored.
+Precision precision_to_load(const MachineConfig& machine);
+
 // Loads a model, by folder or by Hub name, for the current device. Unless it `maps_file`, its weights are checked and
 // its files may then change. Throws InputError.
 Model load_for_prediction(const Path& name, const InferenceConfig& config, bool maps_file);
-
-// Sets up the machine, and loads a model that maps its file.
-std::unique_ptr<Predictor> open_predictor(const Path& name, const InferenceConfig& config);
 
 }  // namespace sentio

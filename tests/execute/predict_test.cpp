@@ -2,6 +2,7 @@
 
 #include <catch2/generators/catch_generators.hpp>
 
+#include "getConfig/input_error.h"
 #include "support/trained.h"
 
 namespace sentio {
@@ -75,6 +76,37 @@ TEST_CASE("rows are marked when the model is out of its depth, or the target out
   };
   CHECK(marks("0.9") == std::vector{false, true});
   CHECK(marks("0.9999") == std::vector{true, true});
+}
+
+TEST_CASE("a threshold for recall catches that share of new rows") {
+  const auto logits_of_row = [](uint64_t row) { return Logits{static_cast<float>(mix(row) % 1000) / 200, 2}; };
+  std::vector<Logits> held_out(2000);
+  for (size_t row = 0; row < held_out.size(); ++row) held_out[row] = logits_of_row(row);
+  const Calibration calibration = calibrate(held_out, std::vector<int32_t>(held_out.size(), 0));
+  for (const double recall : {0.5, 0.9, 0.99}) {
+    double caught = 0;
+    for (uint64_t row = 2000; row < 6000; ++row) {
+      if (softmax(logits_of_row(row), calibration.temperature)[0] >= calibration.threshold_for(0, recall)) ++caught;
+    }
+    CHECK(std::abs(caught / 4000 - recall) < 0.03);
+  }
+  CHECK(calibration.threshold_for(1, 0.5) == 0);
+}
+
+TEST_CASE("a target for recall marks the label's rows, or all if too few were held out") {
+  const test::Trained trained;
+  const auto marked = [&](const std::string& target) {
+    const Config config = test::job(trained.scratch, {{"target_recall", target}});
+    const Path file = trained.scratch.write("new.csv", test::easy_reviews(300, 1));
+    test::Collector sink;
+    return predict_file(trained.predictor(), file, config, config, sink).to_review;
+  };
+  CHECK(marked("Negative = 0.8") >= 60);
+  CHECK(marked("Negative = 0.8") <= 100);
+  CHECK(marked("negative=0.99") == 300);
+  for (const char* bad : {"negative", "0.9", "angry=0.9", "negative=90", "negative=nan", "negative=0.9x", "="}) {
+    CHECK_THROWS_AS(marked(bad), InputError);
+  }
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ Matrix pack_left(Matrix a, int64_t rows, int64_t depth, float* to) {
     return {to, stride};
   } else {
     const int64_t stride = round_up(rows, kLanes);
-    pair_rows(a.transposed(), depth, rows, to, stride);
+    pair_rows(a.transposed(), depth, rows, to, stride);  // NOLINT(*-suspicious-call-argument)
     return {to, 1, stride};
   }
 }

@@ -116,7 +116,8 @@ HWY_INLINE void quantize_row(const float* row, int64_t count, float factor, floa
 }
 
 // Each token has its own range, so that no text depends on its neighbours. 0 stays exact, as most ReLU outputs are 0.
-Inputs quantize_inputs(const PackedProduct& p, Buffer& buffer) {
+Inputs quantize_inputs(const PackedProduct& p) {
+  thread_local Buffer buffer;
   const int64_t stride = round_up(words_in(p.depth, kInt8), 16) + 16;
   float* const words = buffer.floats(p.rows * (stride + 2));
   float* const ranges = words + p.rows * stride;
@@ -133,10 +134,10 @@ Inputs quantize_inputs(const PackedProduct& p, Buffer& buffer) {
 
 template <NumberType kType>
 Inputs pack_inputs(const PackedProduct& p) {
-  thread_local Buffer buffer;
   if constexpr (kType == kInt8) {
-    return quantize_inputs(p, buffer);
+    return quantize_inputs(p);
   } else if constexpr (kType == kBf16) {
+    thread_local Buffer buffer;
     return {pack_left<kBf16>(p.a, p.rows, p.depth, buffer.floats(left_size<kBf16>(p.rows, p.depth)))};
   } else {
     return {p.a};
@@ -157,11 +158,14 @@ void multiply_as(const PackedProduct& p) {
 void multiply_packed(const PackedProduct& product) {
   switch (product.type) {
     case kFp32:
-      return multiply_as<kFp32>(product);
+      multiply_as<kFp32>(product);
+      break;
     case kBf16:
-      return multiply_as<kBf16>(product);
+      multiply_as<kBf16>(product);
+      break;
     case kInt8:
-      return multiply_as<kInt8>(product);
+      multiply_as<kInt8>(product);
+      break;
   }
 }
 
@@ -188,11 +192,14 @@ void quantize_panel(Matrix weights, int64_t columns, int64_t depth, float* panel
 void pack_panel(Matrix weights, int64_t columns, int64_t depth, NumberType type, float* panel) {
   switch (type) {
     case kFp32:
-      return pack_right<kFp32>(weights.transposed(), depth, columns, panel);
+      pack_right<kFp32>(weights.transposed(), depth, columns, panel);
+      break;
     case kBf16:
-      return pack_right<kBf16>(weights.transposed(), depth, columns, panel);
+      pack_right<kBf16>(weights.transposed(), depth, columns, panel);
+      break;
     case kInt8:
-      return quantize_panel(weights, columns, depth, panel);
+      quantize_panel(weights, columns, depth, panel);
+      break;
   }
 }
 

@@ -167,7 +167,7 @@ Tensor Decoder::Cache::step_offsets() const {
 
 Decoder::Cache Decoder::start(const Tensor& states, const Tensor& offsets) const {
   Cache cache{offsets, {}, {}, std::vector<int64_t>(offsets.size(0) - 1)};
-  std::iota(cache.active.begin(), cache.active.end(), 0);
+  std::ranges::iota(cache.active, 0);
   fill(cache, states);
   return cache;
 }

@@ -12,7 +12,7 @@ struct Steps {
     const auto* offsets = recurrence.offsets.const_data_ptr<int64_t>();
     const auto length = [&](int64_t text) { return offsets[text + 1] - offsets[text]; };
     std::vector<int64_t> texts(recurrence.offsets.size(0) - 1);
-    std::iota(texts.begin(), texts.end(), 0);
+    std::ranges::iota(texts, 0);
     std::ranges::stable_sort(texts, std::greater(), length);
     // State 0 to texts - 1 is the zeros that each text starts from, and a token's state follows those.
     starts = {0, std::ssize(texts)};
