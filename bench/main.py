@@ -30,7 +30,6 @@ PARTS = {
     "reading": reading.measure,
     "fine-tuning-speed": fine_tuning_speed.measure,
     "starter": starter.measure_accuracy,
-    "starter-few-labels": starter.measure_few_labels,
     "starter-speed": starter.measure_speed,
     "tokenizing": pretrained.measure_tokenizing,
     "few-rows": pretrained.measure_few_rows,

@@ -1,4 +1,4 @@
-"""The built-in model: its accuracy with no labels and with a hundred, and its speed."""
+"""The built-in model: its accuracy with no labels, and its speed."""
 
 import csv
 import lzma
@@ -13,18 +13,18 @@ MOST_ROWS = 2000
 Rows = list[tuple[str, str]]
 
 
-def sample(rows: Rows, count: int, seed: int = 0) -> Rows:
-    return random.Random(seed).sample(rows, min(count, len(rows)))
+def sample(rows: Rows, count: int) -> Rows:
+    return random.Random(0).sample(rows, min(count, len(rows)))
 
 
 def saved(bench: Bench, rows: Rows) -> Path:
     return write_csv(bench.scratch / "starter_rows.csv", ("text", "label"), rows)
 
 
-def accuracy(bench: Bench, model: object, rows: Rows, *flags: object) -> float:
+def accuracy(bench: Bench, rows: Rows) -> float:
     """By the highest score among the labels that the rows have. A row that gets no label counts as wrong."""
     labels = {label for _, label in rows}
-    answers = sentio("predict", model, saved(bench, rows), "--json", "--verbatim", *flags).json_lines()
+    answers = sentio("predict", "starter", saved(bench, rows), "--json", "--verbatim").json_lines()
     chosen = [max(labels, key=one["scores"].get) if one["label"] else None for one in answers]
     return 100 * mean(answer == label for answer, (_, label) in zip(chosen, rows, strict=True))
 
@@ -36,23 +36,10 @@ def sst5_in_three(bench: Bench, split: str) -> Rows:
 
 
 def measure_accuracy(bench: Bench) -> str:
-    scores = [accuracy(bench, "starter", sample(bench.rows(name, "test"), MOST_ROWS)) for name in SETS]
-    three = accuracy(bench, "starter", sst5_in_three(bench, "test"))
+    scores = [accuracy(bench, sample(bench.rows(name, "test"), MOST_ROWS)) for name in SETS]
+    three = accuracy(bench, sst5_in_three(bench, "test"))
     cells = [*(f"{score:.1f}" for score in scores), f"**{mean(scores):.1f}**", f"{three:.1f}"]
     return table([*SETS, "Mean", "sst5 as three labels"], [cells])
-
-
-def measure_few_labels(bench: Bench) -> str:
-    rows = []
-    for name in SETS:
-        test, folder = sample(bench.rows(name, "test"), MOST_ROWS // 2), bench.folder("starter", name)
-        few = saved(bench, sample(bench.rows(name, "train"), 100))
-        done = sentio("train", "--train-data", few, "--encoder", "starter", "--model-dir", folder, "--overwrite")
-        scores = accuracy(bench, "starter", test), accuracy(bench, folder, test, "--precision", "int8")
-        rows.append((name, *scores, done.seconds))
-    rows.append(("mean", mean(row[1] for row in rows), mean(row[2] for row in rows), mean(row[3] for row in rows)))
-    cells = [[name, f"{before:.1f}", f"{after:.1f}", f"{seconds:.0f}"] for name, before, after, seconds in rows]
-    return table(["Set", "`starter`", "After 100 labels", "Seconds to train"], cells)
 
 
 def measure_speed(bench: Bench) -> str:

@@ -76,14 +76,11 @@ void run_train(const Command& command, const std::shared_ptr<ProcessGroup>& grou
   constexpr int kFewRows = 5000;
   if (!config.json && config.preset == Preset::kFast && config.word_vectors.empty() &&
       report.value("training_rows", kFewRows) < kFewRows) {
-    print(fmt::format(
-        "\nWith so few rows a pretrained encoder usually does much better, after a download:\n  {} --preset best\n",
-        command.line));
+    print("\nWith so few rows a pretrained encoder usually does much better, after a download.\n");
     if (has_only_polarities(report)) {
-      print(fmt::format(
-          "If the reviews are all English or all Chinese, this needs fewer still:\n  {} --encoder starter\n",
-          command.line));
+      print(fmt::format("If the reviews are all English or all Chinese:\n  {} --encoder starter\n", command.line));
     }
+    print(fmt::format("For any language and labels:\n  {} --preset best\n", command.line));
   }
 }
 

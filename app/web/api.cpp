@@ -134,6 +134,11 @@ struct Responder {
   }
 };
 
+const char* dtype_of(Precision precision) {
+  if (precision == Precision::kInt8) return "int8";
+  return precision == Precision::kBf16 ? "bfloat16" : "float32";
+}
+
 }  // namespace
 
 PredictJob parse_predict(const Request& request, const std::shared_ptr<const LoadedModel>& model) {
@@ -174,11 +179,6 @@ PredictJob parse_message(const Request& request, const std::shared_ptr<const Loa
     return json_response({{"text", key == "positive" || key == "negative" ? key.substr(0, 3) : label}});
   };
   return job;
-}
-
-const char* dtype_of(Precision precision) {
-  if (precision == Precision::kInt8) return "int8";
-  return precision == Precision::kBf16 ? "bfloat16" : "float32";
 }
 
 Response describe_model(const LoadedModel& model, const std::string& id, const ServerConfig& config) {

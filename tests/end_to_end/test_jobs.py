@@ -118,6 +118,7 @@ def test_bad_input_exits_with_2_and_prints_no_result(tmp_path):
 def test_small_data_is_shown_the_best_command(tmp_path):
     done = sentio("train", "--train-data", CHINESE, "--model-dir", "my model's", "--folds", 0, cwd=tmp_path)
     assert shlex.split(done.stdout.splitlines()[-1])[-5:] == ["my model's", "--folds", "0", "--preset", "best"]
+    assert "--folds 0 --encoder starter\n" in done.stdout
 
 
 def test_profile_prints_time_by_op(tmp_path):
